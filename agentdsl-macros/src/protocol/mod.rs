@@ -1,0 +1,1 @@
+//! `protocol!`: BSPL in, a module of typed roles, messages and forms out.
