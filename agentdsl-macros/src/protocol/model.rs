@@ -28,11 +28,11 @@ pub(crate) struct Protocol {
     /// Type parameters, which have no bounds.
     pub(crate) generics: Vec<Ident>,
     pub(crate) roles: Vec<Role>,
-    /// The public ones, then the private ones, then the private ones of referenced protocols.
+    /// The public ones, then the private ones, including those of referenced protocols.
     pub(crate) parameters: Vec<Parameter>,
     /// In source order, each reference replaced by the messages that it stands for.
     pub(crate) messages: Vec<Message>,
-    /// Errors were reported, so parts may be missing and the protocol is not verified.
+    /// Errors were reported, here or in a referenced protocol, so parts may be missing.
     pub(crate) broken: bool,
 }
 

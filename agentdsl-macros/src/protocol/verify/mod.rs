@@ -6,25 +6,27 @@
 //! `in` and `out` parameters. A *form* of a message is a choice of values for its `in` parameters.
 //! Its `out` keys count as fresh values, which equal no other.
 //!
-//! A *foreign key* of a message is an `in` parameter that is not a key of that message, but is a key
-//! of some other, or of the inputs. The *common keys* of a form and an instance are the form's keys
-//! that the instance carries, and the form's foreign keys that are keys of the instance. The two are
-//! *related* if they have a common key, and agree on all of them.
+//! An instance is *related* to a form if it agrees with it on each key of the form that it carries,
+//! and either
+//!
+//! 1. it carries at least one key of the form, or
+//! 2. each of its own keys is carried, with the same value, by an instance that is related already.
 //!
 //! **For a form, a role knows the parameters carried by the related instances in its history.** The
-//! one exception is a foreign key, which only an instance that carries one of the form's own keys
-//! can supply. A form is enabled if the role knows each `in` with that value, knows no `out` and no
-//! `nil`, and has not sent it already.
+//! form is enabled if the role knows each `in` with that value, knows no `out` and no `nil`, and
+//! has not sent it already.
 //!
-//! So a child sees its parent, a parent sees its children, and siblings do not see each other.
-//! Nothing is known by way of a key that the message does not itself carry.
+//! By the first case a child sees its parent, a parent sees its children, and siblings do not see
+//! each other. The second follows a value that is a key elsewhere: from a complaint to its order,
+//! and so to the results sent under that order. It adds nothing if all messages share a key.
 //!
 //! The public `in` parameters are one more instance, which reaches each role at a time of its own.
-//! Its keys are those declared `key`. If it has none, it is related to every form.
+//! Its keys are those declared `key`. If it has none, the second case relates it to every form.
 //!
-//! Which messages can be related, and on which keys, does not depend on values. A store can so keep
-//! one index for each message and set of common keys. It finds forms by joining: first the `in`
-//! keys, from any instances that carry them, then the foreign keys, then the other parameters.
+//! A store needs one index, from a parameter that is a key of any message, and a value, to the
+//! instances that carry it. To test a form, it looks up the form's keys, drops the instances that
+//! disagree, and then looks up the values that the others carry, until it finds no more. A new
+//! instance can affect only forms whose key values it leads to through that same index.
 //!
 //! # What is verified
 //!
@@ -42,16 +44,21 @@
 //!
 //! # How
 //!
-//! [`net`] restates the protocol as events over facts that only ever become true, [`search`] looks
-//! there for a run that goes wrong, [`witness`] cuts that run down, and [`report`] words it.
+//! [`encode`] restates the protocol as a [`net`] of events, [`mod@search`] looks there for a run
+//! that goes wrong, [`witness`] cuts that run down, and [`mod@report`] words it.
 
 mod budget;
+mod encode;
 mod net;
 mod report;
+mod run;
 mod search;
 mod witness;
 
 use self::budget::{Budget, Exhausted};
+use self::encode::Encoder;
+#[cfg(test)]
+pub(super) use self::net::Action;
 use self::net::Net;
 pub(super) use self::report::report;
 use self::search::{Goal, search};
@@ -61,8 +68,9 @@ use super::model::{Exposure, Protocol};
 /// A run in which two roles bind one parameter, if there is one.
 pub(super) fn find_conflict(protocol: &Protocol) -> Result<Option<Conflict>, Exhausted> {
     let budget = &mut Budget::default();
-    let mut net = Net::new(protocol, budget)?;
-    let conflict = net.watch_for_conflicts(protocol, budget)?;
+    let mut encoder = Encoder::new(protocol, budget)?;
+    let conflict = encoder.watch_for_conflicts()?;
+    let net = encoder.finish()?;
     let run = search(&net, Goal::Reach(conflict), budget)?;
     Ok(run.map(|run| Conflict::ending(&run, &net)))
 }
@@ -70,7 +78,7 @@ pub(super) fn find_conflict(protocol: &Protocol) -> Result<Option<Conflict>, Exh
 /// A run after which some public `out` parameter can never be bound, if there is one.
 pub(super) fn find_dead_end(protocol: &Protocol) -> Result<Option<DeadEnd>, Exhausted> {
     let budget = &mut Budget::default();
-    let net = Net::new(protocol, budget)?;
+    let net = Encoder::new(protocol, budget)?.finish()?;
     // One search for each output, because each depends on only a part of the protocol.
     for (output, parameter) in protocol.parameters.iter().enumerate() {
         if parameter.exposure == Exposure::Out
