@@ -1,1 +1,66 @@
 //! Multi-agent systems in Rust.
+
+mod agent;
+mod behaviour;
+mod belief;
+mod combine;
+mod config;
+mod driver;
+mod failure;
+mod goal;
+mod macros;
+mod mail;
+mod message;
+mod protocol;
+mod report;
+mod runtime;
+mod show;
+mod sync;
+mod time;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+/// The random number generator that [`Agent::rng`] gives.
+pub use fastrand::Rng;
+
+pub use self::agent::Agent;
+pub use self::behaviour::status::{BehaviourView, NodeStatus, NodeView};
+pub use self::behaviour::{Behaviour, BehaviourHandle};
+pub use self::belief::{Believes, Reveals, Shares, Stores};
+pub use self::combine::{Either, either, join, join_all, race};
+pub use self::config::Config;
+pub use self::driver::peek::Peek;
+pub use self::driver::sim::{Sim, SimError};
+#[cfg(feature = "tokio")]
+pub use self::driver::system::System;
+pub use self::failure::{Failure, FailureKind, GoalFrame};
+pub use self::goal::control::{GoalHandle, GoalStatus};
+pub use self::goal::depth::Pursuit;
+pub use self::goal::{Offers, Pursues};
+pub use self::mail::address::Addr;
+pub use self::mail::error::SendError;
+pub use self::mail::handle::{Handle, Joined};
+pub use self::mail::letter::Accepts;
+pub use self::mail::peer::{Ended, Exit, Peer};
+pub use self::mail::recipient::Recipient;
+pub use self::mail::reply::{Ask, Responder};
+pub use self::mail::reserved::Reserved;
+pub use self::message::{Message, Template};
+pub use self::report::Report;
+pub use self::runtime::directory::Provider;
+pub use self::runtime::spawn::{Restarting, SpawnError, Spawnable};
+pub use self::time::{Elapsed, Sleep, Timeout, Within, hours, millis, minutes, secs};
+
+/// What most programs need: `use agentdsl::prelude::*;`.
+pub mod prelude {
+    pub use std::time::Duration;
+
+    #[cfg(feature = "tokio")]
+    pub use crate::System;
+    pub use crate::{
+        Addr, Agent, Either, Failure, FailureKind, Handle, Peer, Recipient, Sim, Within, agent,
+        behaviour, either, hours, join, join_all, millis, minutes, race, secs,
+    };
+}

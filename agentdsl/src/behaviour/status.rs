@@ -1,0 +1,136 @@
+//! Where a behaviour stands, readable from any thread while it runs.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
+
+use super::tree::Node;
+
+/// The shape of a behaviour, from its declaration.
+#[derive(Debug)]
+pub struct Outline {
+    /// The behaviour's name.
+    pub name: &'static str,
+    /// A state machine's states.
+    pub states: &'static [&'static str],
+    /// A tree's nodes, each before its children.
+    pub nodes: &'static [Node],
+}
+
+/// What a running behaviour publishes.
+#[derive(Debug)]
+pub struct Status {
+    outline: &'static Outline,
+    state: AtomicUsize,
+    /// A state has been entered and not yet left.
+    inside: AtomicBool,
+    nodes: Box<[AtomicU8]>,
+    finished: AtomicBool,
+}
+
+/// Marks the behaviour as finished when it is dropped.
+pub(super) struct Running(pub Arc<Status>);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.finished.store(true, Relaxed);
+    }
+}
+
+impl Status {
+    pub(super) fn start(outline: &'static Outline) -> (BehaviourView, Running) {
+        let nodes = outline.nodes.iter().map(|_| AtomicU8::new(NodeStatus::Idle as u8)).collect();
+        let (inside, finished) = Default::default();
+        let status = Arc::new(Self { outline, state: usize::MAX.into(), inside, nodes, finished });
+        (BehaviourView(status.clone()), Running(status))
+    }
+
+    /// A state machine enters a state.
+    #[inline]
+    pub fn enter(&self, state: usize) {
+        self.state.store(state, Relaxed);
+        self.inside.store(true, Relaxed);
+    }
+
+    /// It leaves it. The result is the state, if its `exit` hook has yet to run.
+    #[inline]
+    pub(super) fn leave(&self) -> Option<usize> {
+        let state = self.inside.load(Relaxed).then(|| self.state.load(Relaxed));
+        self.inside.store(false, Relaxed);
+        state
+    }
+
+    #[inline]
+    pub(super) fn node(&self, node: usize) -> NodeStatus {
+        use NodeStatus::{Cancelled, Failed, Idle, Running, Succeeded};
+        [Idle, Running, Succeeded, Failed, Cancelled][usize::from(self.nodes[node].load(Relaxed))]
+    }
+
+    #[inline]
+    pub(super) fn set_node(&self, node: usize, status: NodeStatus) {
+        self.nodes[node].store(status as u8, Relaxed);
+    }
+}
+
+/// A live view of one behaviour.
+#[derive(Clone, Debug)]
+pub struct BehaviourView(Arc<Status>);
+
+impl BehaviourView {
+    /// The behaviour's name.
+    #[must_use]
+    pub fn name(&self) -> &'static str {
+        self.0.outline.name
+    }
+
+    /// Whether it has ended, in any way.
+    #[must_use]
+    pub fn is_finished(&self) -> bool {
+        self.0.finished.load(Relaxed)
+    }
+
+    /// The state that a state machine is in, or ended in.
+    #[must_use]
+    pub fn state(&self) -> Option<&'static str> {
+        self.0.outline.states.get(self.0.state.load(Relaxed)).copied()
+    }
+
+    /// A tree's nodes, each before its children.
+    #[must_use]
+    pub fn nodes(&self) -> Vec<NodeView> {
+        let mut open: Vec<usize> = Vec::new();
+        let view = |(at, node): (usize, &Node)| {
+            open.retain(|end| at < *end);
+            let depth = open.len();
+            open.push(node.end);
+            NodeView { label: node.label, depth, status: self.0.node(at) }
+        };
+        self.0.outline.nodes.iter().enumerate().map(view).collect()
+    }
+}
+
+/// One node of a behaviour tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NodeView {
+    /// The node as it was written, without its children.
+    pub label: &'static str,
+    /// 0 for the root.
+    pub depth: usize,
+    /// How it stands.
+    pub status: NodeStatus,
+}
+
+/// How a node of a behaviour tree stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeStatus {
+    /// It has not run since its parent last started.
+    Idle,
+    /// It has started and not ended.
+    Running,
+    /// It succeeded.
+    Succeeded,
+    /// It failed.
+    Failed,
+    /// It was cut short.
+    Cancelled,
+}

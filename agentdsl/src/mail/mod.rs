@@ -1,0 +1,11 @@
+//! Addresses, mailboxes and replies: how anything reaches an agent.
+
+pub(crate) mod address;
+pub(crate) mod cell;
+pub(crate) mod error;
+pub(crate) mod handle;
+pub(crate) mod letter;
+pub(crate) mod peer;
+pub(crate) mod recipient;
+pub(crate) mod reply;
+pub(crate) mod reserved;

@@ -1,0 +1,213 @@
+//! The address of anyone who accepts one type of message.
+
+use std::any::{Any, TypeId};
+use std::future::Future;
+use std::sync::Arc;
+
+use super::cell::{AnyCell, Awaited, Cell, Envelope, Limit, wait_for};
+use super::error::{Refusal, SendError};
+use super::letter::{self, Accepts, Letter};
+use super::peer::behaves_as_peer;
+use super::reply::{self, Ask, Responder};
+use crate::runtime::plan::Plan;
+use crate::runtime::program::{Errand, Program};
+use crate::show::TypeName;
+use crate::{Handle, Peer};
+
+/// The address of any agent that accepts `M` and answers with `R`.
+///
+/// Get one from [`Addr::recipient`](crate::Addr::recipient), or by service name from
+/// [`Agent::find`](crate::Agent::find). Its methods are those of [`Addr`](crate::Addr).
+pub struct Recipient<M, R = ()>(pub(super) Arc<dyn Port<M, R>>);
+
+type Refused<M, R> = ((M, Option<Responder<R>>), Refusal);
+
+pub(super) trait Port<M, R>: Send + Sync {
+    fn post(
+        &self,
+        message: M,
+        responder: Option<Responder<R>>,
+        limit: Limit,
+    ) -> Result<(), Refused<M, R>>
+    where
+        R: Send + 'static;
+
+    fn cell(self: Arc<Self>) -> Arc<dyn AnyCell>;
+
+    fn name(&self) -> &str;
+}
+
+impl<A: Accepts<M>, M: Send + 'static> Port<M, A::Reply> for Cell<A> {
+    #[inline]
+    fn post(
+        &self,
+        message: M,
+        responder: Option<Responder<A::Reply>>,
+        limit: Limit,
+    ) -> Result<(), Refused<M, A::Reply>> {
+        let from = letter::sender::<A, M>();
+        self.post((message, responder), limit, |(message, responder)| {
+            Envelope::Mail(A::seal(Letter { message, from, responder }))
+        })
+    }
+
+    fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
+        self
+    }
+
+    fn name(&self) -> &str {
+        AnyCell::name(self)
+    }
+}
+
+#[inline]
+pub(super) fn send<M, R: Send + 'static>(
+    port: &Arc<impl Port<M, R> + ?Sized>,
+    message: M,
+) -> Result<(), SendError<M>> {
+    port.post(message, None, Limit::Applies).map_err(|((message, _), why)| {
+        SendError::new(message, Peer(Some(port.clone().cell())), why)
+    })
+}
+
+#[inline]
+pub(super) fn ask<M, R: Send + 'static>(
+    port: &Arc<impl Port<M, R> + ?Sized>,
+    message: M,
+) -> Ask<R> {
+    let (responder, ask) = reply::channel();
+    if let Err(((_, responder), why)) = port.post(message, Some(responder), Limit::Applies) {
+        let recipient = Peer(Some(port.clone().cell()));
+        let failure = why.failure(format_args!("`{}`", TypeName::of::<M>()), &recipient);
+        letter::refuse(responder, failure, &recipient);
+    }
+    ask
+}
+
+impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
+    /// See [`Addr::send`](crate::Addr::send).
+    ///
+    /// # Errors
+    /// If the agent has stopped or its backlog is full.
+    #[inline]
+    pub fn send(&self, message: M) -> Result<(), SendError<M>> {
+        send(&self.0, message)
+    }
+
+    /// See [`Addr::send_when_ready`](crate::Addr::send_when_ready).
+    pub fn send_when_ready(
+        &self,
+        mut message: M,
+    ) -> impl Future<Output = Result<(), SendError<M>>> + Send + use<M, R> {
+        let port = self.0.clone();
+        async move {
+            loop {
+                match send(&port, message) {
+                    Err(refused) if refused.is_full() => message = refused.into_message(),
+                    sent => return sent,
+                }
+                wait_for(port.clone().cell(), Awaited::Room).await;
+            }
+        }
+    }
+
+    /// See [`Addr::ask`](crate::Addr::ask).
+    #[inline]
+    pub fn ask(&self, message: M) -> Ask<R> {
+        ask(&self.0, message)
+    }
+
+    /// See [`Addr::act`](crate::Addr::act).
+    pub fn act(&self, action: M) -> Handle<R> {
+        Handle::remote(self.ask(action))
+    }
+
+    /// The agent's name.
+    #[must_use]
+    pub fn name(&self) -> &str {
+        self.0.name()
+    }
+
+    /// The agent, without its type.
+    #[must_use]
+    pub fn peer(&self) -> Peer {
+        Peer(Some(self.0.clone().cell()))
+    }
+
+    /// Sends news that the agent asked for. It is never refused, and of no use once the agent ends.
+    pub(crate) fn notify(&self, message: M) {
+        drop(self.0.post(message, None, Limit::Waived));
+    }
+}
+
+impl<M, R> Clone for Recipient<M, R> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+behaves_as_peer!(Recipient<M: Send, R: Send>);
+
+/// A search for a [`Recipient`] of one type among all that an agent can be.
+pub struct Lookup<'a, A: Program> {
+    pub(super) cell: &'a Arc<Cell<A>>,
+    pub(super) wanted: TypeId,
+    pub(super) found: Option<Box<dyn Any>>,
+}
+
+impl<A: Program> Lookup<'_, A> {
+    /// The agent accepts `M`.
+    pub fn offer<M: Send + 'static>(&mut self)
+    where
+        A: Accepts<M>,
+    {
+        if self.wanted == TypeId::of::<Recipient<M, A::Reply>>() {
+            self.found = Some(Box::new(Recipient::<M, A::Reply>(self.cell.clone())));
+        } else if self.wanted == TypeId::of::<Recipient<M>>() {
+            self.found = Some(Box::new(Recipient::<M>(Arc::new(Muted(self.cell.clone())))));
+        }
+    }
+}
+
+impl<A: Program> std::fmt::Debug for Lookup<'_, A> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Lookup").finish_non_exhaustive()
+    }
+}
+
+/// An agent whose plans answer, for a sender that has no use for the answer.
+struct Muted<A: Program>(Arc<Cell<A>>);
+
+impl<A: Accepts<M>, M: Send + 'static> Port<M, ()> for Muted<A> {
+    fn post(
+        &self,
+        message: M,
+        responder: Option<Responder<()>>,
+        limit: Limit,
+    ) -> Result<(), Refused<M, ()>> {
+        let from = letter::sender::<A, M>();
+        self.0.post((message, responder), limit, |(message, responder)| match responder {
+            None => Envelope::Mail(A::seal(Letter { message, from, responder: None })),
+            Some(_) => Envelope::Errand(Box::new(Letter { message, from, responder })),
+        })
+    }
+
+    fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
+        self.0.clone()
+    }
+
+    fn name(&self) -> &str {
+        AnyCell::name(&*self.0)
+    }
+}
+
+impl<A: Accepts<M>, M: Send + 'static> Errand<A> for Letter<M, ()> {
+    fn run(self: Box<Self>, agent: &mut A) -> Option<Plan> {
+        letter::deliver(agent, *self, drop)
+    }
+
+    fn refuse(self: Box<Self>, recipient: &Peer, why: Refusal) {
+        let failure = why.failure(format_args!("`{}`", A::describe(&self.message)), recipient);
+        letter::refuse(self.responder, failure, recipient);
+    }
+}

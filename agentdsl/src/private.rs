@@ -1,0 +1,55 @@
+//! What generated code uses. None of it is public API: it may change in any release.
+
+pub use std::boxed::Box;
+pub use std::clone::Clone;
+pub use std::default::Default;
+pub use std::future::Future;
+pub use std::iter::{IntoIterator, Iterator};
+pub use std::marker::{PhantomData, Send};
+pub use std::ops::ControlFlow;
+pub use std::option::Option::{self, None, Some};
+pub use std::result::Result::{Err, Ok};
+pub use std::string::String;
+pub use std::sync::Arc;
+pub use std::time::Duration;
+pub use std::vec::Vec;
+pub use std::{fmt, format};
+
+pub use crate::behaviour::mailbox::Mailbox;
+pub use crate::behaviour::passes::{Passes, Schedule, run_passes};
+pub use crate::behaviour::status::{Outline, Status};
+pub use crate::behaviour::tree::{Action, Fields, Kind, Node, Tree, Verdict, run_tree};
+pub use crate::belief::argument::{Any, value};
+pub use crate::belief::columns::{Derivable, Map, Set};
+pub use crate::belief::demand::{Direct, Tabled, TabledRule, Tables};
+pub use crate::belief::facts::{Facts, View};
+pub use crate::belief::relation::Relation;
+pub use crate::belief::rules::{Derives, Found, Keeps, Pass, Rule, derive};
+pub use crate::belief::single::Single;
+pub use crate::belief::told::{Telling, Told};
+pub use crate::belief::watch::wait;
+pub use crate::failure::{Failed, Outcome};
+pub use crate::goal::course::{Choice, Step, call, call_recursively};
+pub use crate::goal::maintain::maintain;
+pub use crate::goal::pursuit::{intend, pursue, pursue_boxed};
+pub use crate::goal::{AtOnce, Declared};
+pub use crate::mail::letter::{Letter, Opener};
+pub use crate::mail::recipient::Lookup;
+pub use crate::runtime::baton::Baton;
+pub use crate::runtime::defer::Deferred;
+pub use crate::runtime::mind::Mind;
+pub use crate::runtime::plan::{Chosen, LAST_RANK, body};
+pub use crate::runtime::program::{Event, Program};
+pub use crate::show::Show;
+pub use crate::{
+    Accepts, Agent, Behaviour, Believes, Handle, Offers, Peer, Pursues, Pursuit, Reveals, Shares,
+    Stores,
+};
+
+/// The traits whose methods plans call, without their names.
+pub mod methods {
+    pub use crate::behaviour::tree::Shelve as _;
+    pub use crate::runtime::baton::Wait as _;
+    pub use crate::show::{WithDebug as _, WithoutDebug as _};
+    pub use crate::{Agent as _, Within as _};
+}

@@ -1,0 +1,3 @@
+//! Protocols at run time.
+
+pub(crate) mod roles;

@@ -1,0 +1,133 @@
+//! An agent's waiting intentions, and the wakers that bring them back.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, Wake, Waker};
+
+use slab::Slab;
+
+use super::plan::Plan;
+use super::program::Program;
+use super::turn;
+use crate::mail::cell::{Cell, Signal};
+
+/// Wakes the agent without polling any intention.
+pub(super) const NOBODY: u32 = u32::MAX;
+
+/// How often one intention is polled between two messages before it has to queue behind the mail.
+const POLLS_BETWEEN_MAIL: u8 = 16;
+
+#[derive(Default)]
+pub(super) struct Intentions {
+    waiting: Slab<Intention>,
+    /// The last waker that was freed, kept because the next intention usually takes its slot.
+    spare: Option<(u32, Waker)>,
+    started: u64,
+    /// How many were started by mail, and so count towards the backlog.
+    pub from_mail: u32,
+    /// How many are `stop` plans.
+    pub stopping: u32,
+}
+
+struct Intention {
+    plan: Plan,
+    waker: Waker,
+    origin: Origin,
+    serial: u64,
+    /// The count of messages when it was last polled, and how often it has been polled since.
+    polls: (u32, u8),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Mail,
+    Stop,
+    Other,
+}
+
+impl Intentions {
+    pub(super) fn insert<A: Program>(
+        &mut self,
+        plan: Plan,
+        origin: Origin,
+        cell: &Arc<Cell<A>>,
+    ) -> u32 {
+        let entry = self.waiting.vacant_entry();
+        let id = u32::try_from(entry.key()).expect("fewer than four billion intentions");
+        let spare = self.spare.take().filter(|(slot, _)| *slot == id);
+        let waker = spare.map_or_else(|| waker(cell, id), |(_, waker)| waker);
+        self.started += 1;
+        self.from_mail += u32::from(origin == Origin::Mail);
+        self.stopping += u32::from(origin == Origin::Stop);
+        entry.insert(Intention { plan, waker, origin, serial: self.started, polls: (0, 0) });
+        id
+    }
+
+    /// `None` if it has ended. A stale wake-up may poll a later intention, which is harmless.
+    #[inline]
+    pub(super) fn poll(&mut self, id: u32) -> Option<Poll<()>> {
+        let intention = self.waiting.get_mut(id as usize)?;
+        Some(intention.plan.as_mut().poll(&mut Context::from_waker(&intention.waker)))
+    }
+
+    /// Counts a poll, and says whether this intention is keeping the mail waiting.
+    #[inline]
+    pub(super) fn is_hogging(&mut self, id: u32, messages: u32) -> bool {
+        let Some(Intention { polls, .. }) = self.waiting.get_mut(id as usize) else { return false };
+        *polls = (messages, if polls.0 == messages { polls.1.saturating_add(1) } else { 0 });
+        polls.1 >= POLLS_BETWEEN_MAIL
+    }
+
+    pub(super) fn remove(&mut self, id: u32) -> Plan {
+        let intention = self.waiting.remove(id as usize);
+        self.from_mail -= u32::from(intention.origin == Origin::Mail);
+        self.stopping -= u32::from(intention.origin == Origin::Stop);
+        self.spare = Some((id, intention.waker));
+        if self.waiting.capacity() > 64 && self.waiting.len() < self.waiting.capacity() / 64 {
+            self.shrink();
+        }
+        intention.plan
+    }
+
+    #[cold]
+    fn shrink(&mut self) {
+        // Slots cannot move, so try only now and then: at each power of two on the way down.
+        if self.waiting.len().count_ones() <= 1 && self.spare.as_ref().is_some_and(|it| it.0 > 64) {
+            self.waiting.shrink_to_fit();
+        }
+    }
+
+    /// All of them, newest first, which is the order to cancel them in.
+    pub(super) fn newest_first(&self) -> Vec<u32> {
+        let mut ids: Vec<_> = self.waiting.iter().map(|(id, it)| (it.serial, id as u32)).collect();
+        ids.sort_unstable();
+        ids.into_iter().rev().map(|(_, id)| id).collect()
+    }
+}
+
+pub(super) fn waker<A: Program>(cell: &Arc<Cell<A>>, id: u32) -> Waker {
+    Arc::new(IntentionWaker { cell: cell.clone(), id }).into()
+}
+
+struct IntentionWaker<A: Program> {
+    cell: Arc<Cell<A>>,
+    id: u32,
+}
+
+impl<A: Program> Wake for IntentionWaker<A> {
+    fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
+        let woken_here = turn::try_with(|turn| {
+            let here = turn.is(&self.cell) && !turn.giving_way.get();
+            if here {
+                turn.woken.borrow_mut().push_back(self.id);
+            }
+            here
+        });
+        if !woken_here {
+            self.cell.signal(Signal::Wake(self.id));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The runtime's part of an agent's state: what is left to do, and who waits for what.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::plan::Plan;
+use super::program::{Event, Program};
+use super::turnstile::Turnstile;
+use super::world::World;
+use crate::Peer;
+use crate::behaviour::mailbox::Subscribers;
+use crate::belief::watch::Watchers;
+use crate::goal::control::Goals;
+use crate::mail::cell::Cell;
+use crate::protocol::roles::Roles;
+use crate::show::opaque_debug;
+
+/// A hidden field of every agent.
+pub struct Mind<A: Program> {
+    pub(crate) cell: Option<Arc<Cell<A>>>,
+    agenda: VecDeque<Job<A>>,
+    /// How many jobs on the agenda are events, which must come before the next message.
+    events: u32,
+    random: AtomicU64,
+    /// Most agents never need this, and an idle agent should be small.
+    pub(crate) more: Option<Box<More<A>>>,
+}
+
+pub(crate) struct More<A> {
+    pub goals: Goals,
+    pub watchers: Watchers,
+    pub subscribers: Subscribers<A>,
+    pub roles: Roles<A>,
+    /// Which intention a pre-emptive agent is running.
+    pub floor: Option<Arc<Turnstile>>,
+}
+
+pub(crate) enum Job<A: Program> {
+    Event(Event<A::Change>),
+    /// An event that is not the agent's own, such as a protocol's.
+    Call(Box<dyn FnOnce(&mut A) -> Option<Plan> + Send>),
+    Launch(Plan),
+}
+
+impl<A: Program> Default for Mind<A> {
+    fn default() -> Self {
+        Self { cell: None, agenda: VecDeque::new(), events: 0, random: 0.into(), more: None }
+    }
+}
+
+impl<A: Program> Mind<A> {
+    pub(crate) fn attach(&mut self, cell: Arc<Cell<A>>) {
+        self.random = cell.identity.world.seed_for(cell.identity.id).into();
+        self.cell = Some(cell);
+    }
+
+    #[inline]
+    pub(crate) fn cell(&self) -> &Arc<Cell<A>> {
+        self.cell.as_ref().expect("this agent has not been spawned yet")
+    }
+
+    pub(crate) fn world(&self) -> &Arc<World> {
+        &self.cell().identity.world
+    }
+
+    /// The agent, as a source of its own beliefs and goals.
+    #[must_use]
+    pub fn me(&self) -> Peer {
+        Peer(Some(self.cell().clone()))
+    }
+
+    pub(crate) fn more(&mut self) -> &mut More<A> {
+        self.more.get_or_insert_with(|| {
+            Box::new(More {
+                goals: Goals::default(),
+                watchers: Watchers::default(),
+                subscribers: Subscribers::default(),
+                roles: Roles::default(),
+                floor: None,
+            })
+        })
+    }
+
+    pub(crate) fn rng(&self) -> fastrand::Rng {
+        let mut source = fastrand::Rng::with_seed(self.random.load(Relaxed));
+        let forked = source.fork();
+        self.random.store(source.get_seed(), Relaxed);
+        forked
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, job: Job<A>) {
+        self.events += u32::from(!matches!(job, Job::Launch(_)));
+        self.agenda.push_back(job);
+    }
+
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<Job<A>> {
+        let job = self.agenda.pop_front()?;
+        self.events -= u32::from(!matches!(job, Job::Launch(_)));
+        if self.agenda.is_empty() {
+            crate::mail::cell::trim(&mut self.agenda);
+        }
+        Some(job)
+    }
+
+    #[inline]
+    pub(crate) fn jobs(&self) -> usize {
+        self.agenda.len()
+    }
+
+    #[inline]
+    pub(crate) fn has_events(&self) -> bool {
+        self.events > 0
+    }
+
+    /// Removes the intentions that have not started.
+    pub(crate) fn take_launches(&mut self) -> VecDeque<Job<A>> {
+        let (launches, events) =
+            self.agenda.drain(..).partition(|job| matches!(job, Job::Launch(_)));
+        self.agenda = events;
+        launches
+    }
+
+    /// Messages that the agent has taken from its inbox but that a behaviour has yet to read.
+    #[inline]
+    pub(crate) fn unread(&self) -> u32 {
+        self.more.as_ref().map_or(0, |more| more.subscribers.unread())
+    }
+}
+
+opaque_debug!(Mind<A: Program>);

@@ -1,0 +1,418 @@
+//! One agent as a state machine: a driver gives it a budget, and it takes that many steps.
+//!
+//! A step polls a woken intention, or else takes a job from the agenda, or else opens an envelope.
+
+mod lifecycle;
+
+use std::any::Any;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+use self::lifecycle::Phase;
+pub(crate) use self::lifecycle::Restart;
+use super::intentions::{Intentions, Origin};
+use super::mind::Job;
+use super::plan::{self, Plan};
+use super::program::{Event, Program};
+use super::{baton, turn};
+use crate::mail::cell::{AnyCell, Cell, Envelope, Signal};
+use crate::mail::letter::Deliver;
+use crate::time::Timer;
+use crate::{Failure, FailureKind};
+
+/// How many new intentions may start in a row while mail waits.
+const LAUNCHES_BETWEEN_MAIL: u8 = 64;
+
+/// An agent that has work to do. Whoever holds it runs it, so its state needs no lock.
+pub(crate) type Task = Box<dyn Run>;
+
+pub(crate) trait Run: Send {
+    /// Takes steps until the budget is spent. The agent comes back if it has more to do.
+    fn run(self: Box<Self>, budget: &mut u32) -> Option<Task>;
+
+    /// Leaves the agent in its cell, still awake, where [`Sim::peek`](crate::Sim::peek) finds it.
+    fn shelve(self: Box<Self>) -> Arc<dyn AnyCell>;
+
+    fn cell(&self) -> Arc<dyn AnyCell>;
+
+    /// Drops the agent without running any more of its code.
+    fn abandon(self: Box<Self>);
+}
+
+pub(crate) struct Running<A: Program> {
+    /// Absent while a plan holds the baton.
+    pub state: Option<Box<A>>,
+    cell: Arc<Cell<A>>,
+    /// The envelope that woke the agent, which so needs no queue.
+    pub first: Option<Envelope<A>>,
+    inbox: VecDeque<Envelope<A>>,
+    busy: Option<Box<Busy<A>>>,
+    /// Messages opened so far, wrapping.
+    opened: u32,
+    /// Messages that the mailbox knows to be finished with, wrapping.
+    retired: u32,
+    launches: u8,
+    phase: Phase,
+}
+
+/// What only an agent that waits needs.
+struct Busy<A: Program> {
+    intentions: Intentions,
+    /// The `#[atomic]` intention that kept the baton.
+    holder: Option<u32>,
+    /// What arrived while it did.
+    held: VecDeque<Envelope<A>>,
+    starved: Vec<Waker>,
+    /// What behaviours had yet to read when the state was last seen.
+    unread: u32,
+    deadline: Option<Timer>,
+    restart: Option<Restart<A>>,
+}
+
+impl<A: Program> Run for Running<A> {
+    fn run(mut self: Box<Self>, budget: &mut u32) -> Option<Task> {
+        loop {
+            let Some(me) = self.take_turn(|agent| agent.work(budget)) else { return None };
+            let cell = (&*me as &dyn Any).downcast_ref::<Cell<A>>().expect("its own cell");
+            self = self.rest(cell, *budget == 0)?;
+            if *budget == 0 {
+                return Some(self);
+            }
+        }
+    }
+
+    fn shelve(self: Box<Self>) -> Arc<dyn AnyCell> {
+        let cell = self.cell.clone();
+        cell.lock().agent = Some(self);
+        cell
+    }
+
+    fn cell(&self) -> Arc<dyn AnyCell> {
+        self.cell.clone()
+    }
+
+    fn abandon(mut self: Box<Self>) {
+        self.discard();
+    }
+}
+
+impl<A: Program> Running<A> {
+    pub(crate) fn new(cell: Arc<Cell<A>>, restart: Option<Restart<A>>) -> Box<Self> {
+        let mut running = Box::new(Self {
+            state: None,
+            cell,
+            first: None,
+            inbox: VecDeque::new(),
+            busy: None,
+            opened: 0,
+            retired: 0,
+            launches: 0,
+            phase: Phase::Living,
+        });
+        if restart.is_some() {
+            running.busy().restart = restart;
+        }
+        running
+    }
+
+    /// Runs `f` as this agent, and deals with a panic in it. `None` if the agent has ended.
+    #[inline]
+    pub(crate) fn take_turn(&mut self, f: impl FnOnce(&mut Self)) -> Option<Arc<dyn AnyCell>> {
+        turn::with(|turn| *turn.agent.borrow_mut() = Some(self.cell.clone()));
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| f(self))) {
+            self.panicked(panic);
+        }
+        let me = turn::with(|turn| {
+            if !turn.woken.borrow().is_empty() {
+                self.keep_woken(turn.woken.take());
+            }
+            turn.agent.take()
+        });
+        me.filter(|_| self.phase != Phase::Ended)
+    }
+
+    /// Wake-ups left over at the end of a turn stay ahead of the mail.
+    #[cold]
+    fn keep_woken(&mut self, woken: VecDeque<u32>) {
+        self.inbox.extend(self.first.take());
+        for id in woken.into_iter().rev() {
+            self.inbox.push_front(Envelope::Signal(Signal::Wake(id)));
+        }
+    }
+
+    #[inline]
+    fn work(&mut self, budget: &mut u32) {
+        while *budget > 0 {
+            // What a step has woken belongs to it: where a turn ends must not change the order.
+            let mut spent = 0;
+            let stepped = self.step(&mut spent);
+            self.poll_woken(&mut spent);
+            *budget = budget.saturating_sub(spent + u32::from(stepped));
+            if !stepped && spent == 0 {
+                break;
+            }
+        }
+    }
+
+    #[inline]
+    fn poll_woken(&mut self, spent: &mut u32) {
+        while let Some(id) = turn::with(|turn| turn.woken.borrow_mut().pop_front()) {
+            let Some(busy) = &mut self.busy else { continue };
+            if busy.holder.is_some_and(|holder| holder != id) {
+                busy.held.push_back(Envelope::Signal(Signal::Wake(id)));
+            } else if busy.intentions.is_hogging(id, self.opened) {
+                self.cell.signal(Signal::Wake(id));
+            } else {
+                self.poll(id, spent);
+            }
+        }
+    }
+
+    /// False if there was nothing to do.
+    #[inline]
+    fn step(&mut self, spent: &mut u32) -> bool {
+        let Some(state) = &mut self.state else { return self.step_around_holder(spent) };
+        let mind = state.mind_mut();
+        if mind.jobs() > 0 {
+            if mind.has_events() || self.launches < LAUNCHES_BETWEEN_MAIL {
+                self.do_job(spent);
+                return true;
+            }
+            self.launches = 0;
+            self.refill();
+            if self.first.is_none() && self.inbox.is_empty() {
+                return true;
+            }
+        }
+        let Some(envelope) = self.next_envelope() else { return false };
+        self.open(envelope, spent);
+        true
+    }
+
+    #[inline]
+    fn next_envelope(&mut self) -> Option<Envelope<A>> {
+        self.first.take().or_else(|| self.inbox.pop_front())
+    }
+
+    /// While an `#[atomic]` plan waits, only its own wake-ups and replies get through.
+    #[cold]
+    fn step_around_holder(&mut self, spent: &mut u32) -> bool {
+        let Some(holder) = self.busy.as_ref().and_then(|busy| busy.holder) else { return false };
+        match self.next_envelope() {
+            None => return false,
+            Some(Envelope::Signal(Signal::Wake(id))) if id == holder => self.poll(id, spent),
+            Some(Envelope::Signal(Signal::Reply(reply))) => reply.arrive(),
+            Some(envelope) => self.busy().held.push_back(envelope),
+        }
+        true
+    }
+
+    fn do_job(&mut self, spent: &mut u32) {
+        let Some(state) = &mut self.state else { return };
+        let (plan, origin) = match state.mind_mut().pop() {
+            None => return,
+            Some(Job::Event(event @ Event::Stop(_))) => {
+                (plan::react(&mut **state, event), Origin::Stop)
+            }
+            Some(Job::Event(event)) => (plan::react(&mut **state, event), Origin::Other),
+            Some(Job::Call(call)) => (call(state), Origin::Other),
+            Some(Job::Launch(plan)) => {
+                self.launches = self.launches.saturating_add(1);
+                (Some(plan), Origin::Other)
+            }
+        };
+        self.ran(plan, origin, spent);
+    }
+
+    #[inline]
+    fn open(&mut self, envelope: Envelope<A>, spent: &mut u32) {
+        let Some(state) = &mut self.state else { return };
+        let plan = match envelope {
+            Envelope::Mail(inbox) => {
+                self.opened = self.opened.wrapping_add(1);
+                A::open(inbox, Deliver(&mut **state))
+            }
+            Envelope::Errand(errand) => {
+                self.opened = self.opened.wrapping_add(1);
+                errand.run(state)
+            }
+            Envelope::Signal(Signal::Wake(id)) => {
+                if let Some(busy) = &mut self.busy {
+                    busy.intentions.is_hogging(id, self.opened.wrapping_sub(1));
+                }
+                return self.poll(id, spent);
+            }
+            Envelope::Signal(Signal::Reply(reply)) => return reply.arrive(),
+            Envelope::Signal(Signal::Stop) => return self.begin_stop(),
+            Envelope::Signal(Signal::Close) => return self.end(crate::Exit::Stopped),
+        };
+        self.ran(plan, Origin::Mail, spent);
+    }
+
+    /// Follows up a plan that has been chosen: starts it if it can wait.
+    #[inline]
+    fn ran(&mut self, plan: Option<Plan>, origin: Origin, spent: &mut u32) {
+        match plan {
+            Some(plan) => {
+                let busy = self.busy.get_or_insert_with(Busy::new);
+                let id = busy.intentions.insert(plan, origin, &self.cell);
+                self.poll(id, spent);
+            }
+            None => self.after_step(true),
+        }
+    }
+
+    fn poll(&mut self, id: u32, spent: &mut u32) {
+        let Some(busy) = &mut self.busy else { return };
+        turn::with(|turn| {
+            turn.fuel.set(turn::FUEL);
+            turn.kept.set(false);
+            if let Some(state) = self.state.take() {
+                baton::put(turn, state);
+            }
+        });
+        let polled = busy.intentions.poll(id);
+        if polled == Some(Poll::Ready(())) {
+            drop(busy.intentions.remove(id));
+        }
+        let unusual = turn::with(|turn| {
+            *spent += 1 + turn::FUEL - turn.fuel.get();
+            self.state = baton::take(turn);
+            turn.unusual.get()
+        });
+        if unusual || self.state.is_none() || busy.holder.is_some() {
+            self.sort_out_baton(id, polled == Some(Poll::Pending));
+        }
+        self.after_step(turn::with(|turn| turn.ran_user_code.take()));
+    }
+
+    /// After a poll that kept the baton, gave it up at last, or went wrong.
+    #[cold]
+    fn sort_out_baton(&mut self, id: u32, pending: bool) {
+        let lost = self.state.is_none() && !turn::with(|turn| turn.kept.get());
+        if lost {
+            turn::abort(Failure::new(
+                FailureKind::Stuck,
+                "a plan waited while it held the agent's state, so a macro in it must hide an \
+                 `.await`; write the `.await` in the plan, or mark the plan `#[atomic]`",
+            ));
+        }
+        let abort = turn::with(|turn| turn.abort.borrow().clone());
+        if let Some(failure) = abort.filter(|_| pending) {
+            self.cancel([id]);
+            // Whoever asked for the intention has taken the failure, if anyone did.
+            if turn::with(|turn| turn.abort.take()).is_some() {
+                turn::current().report(failure);
+            }
+        }
+        let holder = self.state.is_none().then_some(id);
+        let busy = self.busy.get_or_insert_with(Busy::new);
+        turn::with(|turn| {
+            turn.abort.take();
+            busy.starved.append(&mut turn.starved.borrow_mut());
+            turn.unusual.set(!turn.late.borrow().is_empty());
+        });
+        busy.holder = holder;
+        if holder.is_none() {
+            busy.starved.drain(..).for_each(Waker::wake);
+            self.release_held();
+        }
+    }
+
+    fn release_held(&mut self) {
+        let Some(busy) = self.busy.as_mut().filter(|busy| !busy.held.is_empty()) else { return };
+        busy.held.extend(self.first.take());
+        busy.held.append(&mut self.inbox);
+        self.inbox = std::mem::take(&mut busy.held);
+    }
+
+    /// Drops intentions with the state at home, where their `defer` blocks find it.
+    fn cancel(&mut self, ids: impl IntoIterator<Item = u32>) {
+        let Some(busy) = &mut self.busy else { return };
+        if let Some(state) = self.state.take() {
+            turn::with(|turn| baton::put(turn, state));
+        }
+        for id in ids {
+            drop(busy.intentions.remove(id));
+        }
+        self.state = turn::with(baton::take);
+    }
+
+    #[inline]
+    fn after_step(&mut self, ran_user_code: bool) {
+        if ran_user_code && let Some(state) = &mut self.state {
+            crate::belief::watch::fields_may_have_changed(&mut **state);
+        }
+        if self.phase != Phase::Living {
+            self.go_on_stopping();
+        }
+    }
+
+    fn busy(&mut self) -> &mut Busy<A> {
+        self.busy.get_or_insert_with(Busy::new)
+    }
+
+    /// How many more messages the agent is finished with. Negative if copies have piled up.
+    #[inline]
+    fn newly_retired(&mut self) -> i32 {
+        let mut retired = self.opened;
+        if let Some(busy) = &mut self.busy {
+            if let Some(state) = &self.state {
+                busy.unread = state.mind().unread();
+            }
+            retired = retired.wrapping_sub(busy.intentions.from_mail + busy.unread);
+        }
+        retired.wrapping_sub(std::mem::replace(&mut self.retired, retired)).cast_signed()
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        self.cell.lock().collect(&mut self.inbox);
+    }
+
+    /// Trades with the mailbox, and goes to sleep in it if there is nothing left to do.
+    #[inline]
+    fn rest(mut self: Box<Self>, cell: &Cell<A>, tired: bool) -> Option<Box<Self>> {
+        let retired = self.newly_retired();
+        let mut mailbox = cell.lock();
+        if mailbox.stopping {
+            drop(mailbox);
+            self.mind_the_deadline(retired > 0, tired)?;
+            mailbox = cell.lock();
+        }
+        let senders = mailbox.retire(retired, cell.identity.world.config.backlog);
+        if self.inbox.is_empty() {
+            mailbox.collect(&mut self.inbox);
+        }
+        let jobs = self.state.as_ref().is_some_and(|state| state.mind().jobs() > 0);
+        let awake = if jobs || self.first.is_some() || !self.inbox.is_empty() {
+            Some(self)
+        } else {
+            self.launches = 0;
+            crate::mail::cell::trim(&mut self.inbox);
+            mailbox.put_to_sleep(self);
+            None
+        };
+        drop(mailbox);
+        if let Some(senders) = senders {
+            senders.into_iter().for_each(Waker::wake);
+        }
+        awake
+    }
+}
+
+impl<A: Program> Busy<A> {
+    fn new() -> Box<Self> {
+        Box::new(Self {
+            intentions: Intentions::default(),
+            holder: None,
+            held: VecDeque::new(),
+            starved: Vec::new(),
+            unread: 0,
+            deadline: None,
+            restart: None,
+        })
+    }
+}
