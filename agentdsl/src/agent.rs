@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::behaviour::{self, Behaviour, BehaviourHandle, BehaviourView};
+use crate::behaviour::status::BehaviourView;
+use crate::behaviour::{self, Behaviour, BehaviourHandle};
 use crate::belief::{Believes, Stores};
 use crate::goal::{Pursues, pursuit};
 use crate::mail::reply;
@@ -240,7 +241,7 @@ pub trait Agent: Program {
     where
         Self: Pursues<G>,
     {
-        pursuit::pursue_boxed(self, goal)
+        pursuit::pursue_boxed(goal, self)
     }
 
     /// `!!goal(..)`: pursues the goal in a new intention.

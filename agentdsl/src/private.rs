@@ -15,16 +15,18 @@ pub use std::time::Duration;
 pub use std::vec::Vec;
 pub use std::{fmt, format};
 
+pub use agentdsl_macros::{agent, behaviour, protocol};
+
 pub use crate::behaviour::mailbox::Mailbox;
 pub use crate::behaviour::passes::{Passes, Schedule, run_passes};
 pub use crate::behaviour::status::{Outline, Status};
-pub use crate::behaviour::tree::{Action, Fields, Kind, Node, Tree, Verdict, run_tree};
-pub use crate::belief::argument::{Any, value};
+pub use crate::behaviour::tree::{Action, Fields, Kind, Node, Tree, Verdict, count, run_tree};
+pub use crate::belief::argument::{Any, Given, initial, value};
 pub use crate::belief::columns::{Derivable, Map, Set};
 pub use crate::belief::demand::{Direct, Tabled, TabledRule, Tables};
 pub use crate::belief::facts::{Facts, View};
 pub use crate::belief::relation::Relation;
-pub use crate::belief::rules::{Derives, Found, Keeps, Pass, Rule, derive};
+pub use crate::belief::rules::{Derives, Found, Keeps, Pass, Rule, Want, derive};
 pub use crate::belief::single::Single;
 pub use crate::belief::told::{Telling, Told};
 pub use crate::belief::watch::wait;
@@ -52,4 +54,40 @@ pub mod methods {
     pub use crate::runtime::baton::Wait as _;
     pub use crate::show::{WithDebug as _, WithoutDebug as _};
     pub use crate::{Agent as _, Within as _};
+}
+
+/// Stands in for code that has had its error, so that it causes no other. It is never built.
+#[must_use]
+pub fn mistake<T>() -> T {
+    unreachable!("a program with a mistake does not compile")
+}
+
+/// `Clone`, with an error that says why a behaviour's message needs it.
+#[diagnostic::on_unimplemented(
+    message = "a behaviour can only receive a message that is `Clone`, and `{Self}` is not",
+    note = "each behaviour whose template matches gets a copy: add `#[derive(Clone)]`"
+)]
+pub trait CopiedToBehaviours: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Clone> CopiedToBehaviours for M {}
+
+/// A behaviour's copy of a message.
+pub fn copy_for_behaviour<M: CopiedToBehaviours>(message: &M) -> M {
+    message.clone()
+}
+
+/// `Clone`, with an error that says why a pre-emptive agent's message needs it.
+#[diagnostic::on_unimplemented(
+    message = "a `#[preemptive]` agent can only wait in a plan for a message that is `Clone`, and `{Self}` is not",
+    note = "a plan that is pre-empted starts again with a copy: add `#[derive(Clone)]`"
+)]
+pub trait CopiedToRestart: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<M: Clone> CopiedToRestart for M {}
+
+/// A pre-emptive agent's copy of a message.
+pub fn copy_for_restart<M: CopiedToRestart>(message: &M) -> M {
+    message.clone()
 }

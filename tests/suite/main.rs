@@ -1,1 +1,20 @@
-//! Programs as users write them, run on both drivers.
+//! Programs as users write them. They share one binary, because linking is the slow part.
+
+mod behaviours;
+mod beliefs;
+mod diagnostics;
+mod embedding;
+mod failures;
+mod fsm;
+mod goals;
+mod intentions;
+mod jason;
+mod libraries;
+mod lifecycle;
+mod mail;
+mod preemption;
+mod rules;
+mod society;
+mod spade;
+mod trees;
+mod world;

@@ -44,3 +44,12 @@ fn read_with(input: TokenStream, files: &Files<'_>, errors: &mut Errors) -> Read
     });
     Read { protocols: protocols.collect(), files: source.files }
 }
+
+pub(crate) fn expand(
+    _: &proc_macro2::TokenTree,
+    input: TokenStream,
+    errors: &mut Errors,
+) -> TokenStream {
+    read(input, errors);
+    TokenStream::new()
+}

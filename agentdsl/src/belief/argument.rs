@@ -41,6 +41,37 @@ pub fn value<T>(argument: impl Argument<T>) -> T {
     argument.into_value()
 }
 
+/// A value that a declaration gives for a `T`: a `T`, or a `&str` for a `String`.
+#[diagnostic::on_unimplemented(
+    message = "mismatched types: expected `{T}`, found `{Self}`",
+    label = "this argument is declared as `{T}`"
+)]
+pub trait Given<T> {
+    /// The value.
+    fn into_given(self) -> T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Given<T> for T {
+    #[inline]
+    fn into_given(self) -> T {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Given<String> for &str {
+    fn into_given(self) -> String {
+        self.to_owned()
+    }
+}
+
+/// Converts a given value.
+#[inline]
+pub fn initial<T>(given: impl Given<T>) -> T {
+    given.into_given()
+}
+
 /// `_`, or a variable that the atom binds.
 #[derive(Clone, Copy, Debug)]
 pub struct Any;

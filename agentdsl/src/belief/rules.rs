@@ -25,6 +25,9 @@ pub trait Keeps<const ID: usize, Row: Derivable>: Derives<ID, Row> {
     fn kept(&mut self) -> &mut Facts<Relation<Row, Set>>;
 }
 
+/// The values that a question gives, with `None` for each that it asks for.
+pub type Want<'a, Row> = &'a <Row as Derivable>::Want;
+
 /// Collects derived facts.
 pub struct Found<Row> {
     pub(super) rows: Vec<Row>,

@@ -59,9 +59,9 @@ impl Choice {
 
     /// No plan applies to `goal`.
     #[cold]
-    pub fn none(&self, goal: impl FnOnce() -> String) -> Failed {
+    pub fn none(&self, goal: &dyn std::fmt::Debug) -> Failed {
         Failed(self.failure.clone().unwrap_or_else(|| {
-            Failure::new(FailureKind::NoPlan, format!("no plan applies to the goal `{}`", goal()))
+            Failure::new(FailureKind::NoPlan, format!("no plan applies to the goal `{goal:?}`"))
         }))
     }
 }
@@ -182,7 +182,7 @@ fn unmet<A: Pursues<G>, G: Clone + Send + 'static>(kind: FailureKind, clause: &s
 /// # Errors
 /// If the goal fails and does not recover.
 #[inline]
-pub fn call<A: AtOnce<G>, G: Clone + Send + 'static>(agent: &mut A, goal: G) -> Outcome<A::Output> {
+pub fn call<A: AtOnce<G>, G: Clone + Send + 'static>(goal: G, agent: &mut A) -> Outcome<A::Output> {
     let mut course = Course::new(goal, None);
     loop {
         let outcome = match course.begin(agent) {
@@ -201,11 +201,11 @@ pub fn call<A: AtOnce<G>, G: Clone + Send + 'static>(agent: &mut A, goal: G) -> 
 /// Also if goals are nested too deeply.
 #[inline]
 pub fn call_recursively<A: AtOnce<G>, G: Clone + Send + 'static>(
-    agent: &mut A,
     goal: G,
+    agent: &mut A,
 ) -> Outcome<A::Output> {
     let _level = depth::Level::enter().ok_or_else(depth::too_deep)?;
-    call(agent, goal)
+    call(goal, agent)
 }
 
 opaque_debug!(Step<G, T>);

@@ -26,8 +26,8 @@ type Interruption<A, G> = Result<<A as Pursues<G>>::Output, Failure>;
 /// `!goal(..)`, for a goal that can wait. The agent is only there to give its type.
 #[inline]
 pub fn pursue<A: Pursues<G>, G: Clone + Send + 'static>(
-    _: &A,
     goal: G,
+    _: &A,
 ) -> impl Future<Output = Outcome<A::Output>> + Send + use<A, G> {
     run::<A, G>(goal, None, None)
 }
@@ -35,10 +35,10 @@ pub fn pursue<A: Pursues<G>, G: Clone + Send + 'static>(
 /// [`pursue`], on the heap, where the goal may be calling itself.
 #[inline]
 pub fn pursue_boxed<A: Pursues<G>, G: Clone + Send + 'static>(
-    agent: &A,
     goal: G,
+    agent: &A,
 ) -> Pursuit<A::Output> {
-    Pursuit::new(pursue(agent, goal))
+    Pursuit::new(pursue(goal, agent))
 }
 
 pub(super) async fn run<A: Pursues<G>, G: Clone + Send + 'static>(

@@ -77,6 +77,7 @@ pub(crate) fn put<A: 'static>(turn: &Turn, mut state: Box<A>) {
     if turn.unusual.get() && !std::thread::panicking() {
         run_late(turn, &mut *state);
     }
+    turn.kept.set(false);
     turn.home.set(Some(state));
 }
 
@@ -155,7 +156,7 @@ pub trait Wait: Sized {
     where
         Self: IntoFuture,
     {
-        Away { baton, future: Some(self.into_future()), atomic: false }
+        Away { baton, future: Some(self.into_future()), output: None, atomic: false, begun: false }
     }
 
     /// A sub-goal inside `#[atomic]`: it gets the state, but only while it is being polled.
@@ -164,6 +165,15 @@ pub trait Wait: Sized {
         Self: IntoFuture,
     {
         Away { atomic: true, ..self.__away(baton) }
+    }
+
+    /// Stands in for a wait that has had its error.
+    #[must_use]
+    fn __unawaited(self) -> Self::Output
+    where
+        Self: IntoFuture,
+    {
+        crate::__private::mistake()
     }
 
     /// Any other wait inside `#[atomic]`: the state stays with the plan.
@@ -179,11 +189,14 @@ impl<T> Wait for T {}
 
 pin_project! {
     /// See [`Wait::__away`].
-    pub struct Away<'a, A: 'static, F> {
+    pub struct Away<'a, A: 'static, F: Future> {
         baton: &'a mut Baton<A>,
         #[pin]
         future: Option<F>,
+        // Kept only if an `#[atomic]` sibling has the baton when the future ends.
+        output: Option<F::Output>,
         atomic: bool,
+        begun: bool,
     }
 }
 
@@ -193,30 +206,29 @@ impl<A: 'static, F: Future> Future for Away<'_, A, F> {
     #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
-        let fuelled = turn::with(|turn| {
-            // Only poll a future whose result the plan could act on at once.
-            let state = this.baton.0.take().map_or_else(|| poll_take(turn, cx), Poll::Ready);
-            put(turn, ready!(state));
-            Poll::Ready(turn::burn_fuel(turn))
-        });
-        let fuelled = ready!(fuelled);
-        let future = this.future.as_mut().as_pin_mut().expect("a finished wait is not polled");
-        let poll = || {
-            if fuelled {
-                return future.poll(cx);
-            }
-            turn::give_way(cx);
-            Poll::Pending
-        };
-        let polled = if *this.atomic { atomically(poll) } else { poll() };
-        if polled.is_ready() {
+        this.baton.release();
+        if let Some(future) = this.future.as_mut().as_pin_mut() {
+            let poll = || {
+                // Only a new wait counts, or a deep stack of them could never be resumed.
+                if std::mem::replace(this.begun, true) || turn::with(turn::burn_fuel) {
+                    return future.poll(cx);
+                }
+                turn::give_way(cx);
+                Poll::Pending
+            };
+            let Poll::Ready(output) = (if *this.atomic { atomically(poll) } else { poll() }) else {
+                if *this.atomic {
+                    this.baton.0 = turn::with(take);
+                }
+                return Poll::Pending;
+            };
             // Dropped while the state is home, so that a sub-goal cut short can run its `defer`s.
             this.future.set(None);
-            this.baton.state();
-        } else if *this.atomic {
-            this.baton.0 = turn::with(take);
+            *this.output = Some(output);
         }
-        polled.map(Back)
+        ready!(this.baton.poll_borrow(cx));
+        note_user_code();
+        Poll::Ready(Back(this.output.take().expect("a finished wait is not polled")))
     }
 }
 
@@ -280,7 +292,7 @@ impl<A> std::fmt::Debug for Baton<A> {
     }
 }
 
-impl<A, F> std::fmt::Debug for Away<'_, A, F> {
+impl<A, F: Future> std::fmt::Debug for Away<'_, A, F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Away").finish_non_exhaustive()
     }

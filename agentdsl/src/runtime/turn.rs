@@ -35,7 +35,7 @@ pub(crate) struct Turn {
     pub giving_way: Cell<bool>,
     /// Why the code being polled keeps the agent's other intentions from running, if it does.
     pub alone: Cell<Option<Alone>>,
-    /// An `#[atomic]` wait was pending in this poll, so the baton is missing by design.
+    /// An `#[atomic]` wait has the baton, so that it is missing by design.
     pub kept: Cell<bool>,
     /// One of the fields below has something in it.
     pub unusual: Cell<bool>,

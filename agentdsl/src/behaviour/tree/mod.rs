@@ -134,6 +134,11 @@ where
     }
 }
 
+/// A loop's count, from any integer. A negative one is no runs.
+pub fn count(runs: impl TryInto<u64>) -> Option<u64> {
+    Some(runs.try_into().unwrap_or(0))
+}
+
 /// Runs the tree to its end, and its `stop` hook however that comes.
 ///
 /// # Errors

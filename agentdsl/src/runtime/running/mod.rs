@@ -268,7 +268,7 @@ impl<A: Program> Running<A> {
         let Some(busy) = &mut self.busy else { return };
         turn::with(|turn| {
             turn.fuel.set(turn::FUEL);
-            turn.kept.set(false);
+            turn.kept.set(busy.holder.is_some());
             if let Some(state) = self.state.take() {
                 baton::put(turn, state);
             }

@@ -1,0 +1,171 @@
+//! Prints an agent. It cannot fail: every mistake has been reported by now.
+
+mod beliefs;
+mod goals;
+mod messages;
+mod plans;
+mod roles;
+mod rules;
+mod types;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+use super::ast::{Agent, Trigger};
+use super::check::Checked;
+use super::lower::Lowered;
+use crate::code::{Setting, frame, this};
+use crate::declaration::fields;
+use crate::diagnostics::Errors;
+
+pub(super) struct Model<'a> {
+    pub agent: &'a Agent,
+    pub checked: &'a Checked,
+    pub lowered: &'a Lowered,
+}
+
+/// A model, with what every part of the output needs.
+struct Printer<'a> {
+    agent: &'a Agent,
+    checked: &'a Checked,
+    lowered: &'a Lowered,
+    setting: Setting<'a>,
+    /// The agent's generics, with the bounds that every agent needs.
+    generics: syn::Generics,
+}
+
+pub(super) fn emit(
+    krate: &TokenTree,
+    &Model { agent, checked, lowered }: &Model<'_>,
+) -> TokenStream {
+    let linkage = |caller, callee| lowered.link(caller, callee);
+    let setting = Setting { linkage: Some(&linkage), ..Setting::in_agent(&checked.vocabulary) };
+    let mut generics = agent.generics.clone();
+    for parameter in generics.type_params_mut() {
+        parameter.bounds.extend::<[syn::TypeParamBound; 2]>([
+            syn::parse_quote!(::core::marker::Send),
+            syn::parse_quote!('static),
+        ]);
+    }
+    let printer = Printer { agent, checked, lowered, setting, generics };
+
+    let Agent { attributes, visibility, name, .. } = agent;
+    let (generics, bounds) = (&printer.generics, &printer.generics.where_clause);
+    let (own_fields, stores) = (fields::declare(&agent.fields), printer.store_fields(krate));
+    let parts = [
+        printer.inherent(),
+        printer.program(),
+        printer.beliefs(),
+        printer.rules(),
+        printer.goals(),
+        printer.messages(),
+        printer.roles(),
+    ];
+    let module = printer.module(krate);
+    quote! {
+        #attributes
+        #visibility struct #name #generics #bounds {
+            #own_fields
+            #stores
+            __mind: #krate::__private::Mind<Self>,
+        }
+
+        #module
+
+        const _: () = {
+            use #krate::__private as __rt;
+            #[allow(unused_imports)]
+            use __rt::methods::*;
+            #(#parts)*
+        };
+    }
+}
+
+impl Printer<'_> {
+    /// `impl Trait for Agent { .. }`, or an inherent `impl` for no trait.
+    fn implement(&self, interface: TokenStream, items: TokenStream) -> TokenStream {
+        let (parameters, arguments, bounds) = self.generics.split_for_impl();
+        let name = &self.agent.name;
+        let interface = (!interface.is_empty()).then(|| quote!(#interface for));
+        quote!(impl #parameters #interface #name #arguments #bounds { #items })
+    }
+
+    /// An enum with the agent's generics, whether or not its variants use them.
+    fn hidden_enum(&self, name: &str, variants: TokenStream) -> (TokenStream, TokenStream) {
+        let (parameters, arguments, bounds) = self.generics.split_for_impl();
+        let (name, agent) = (format_ident!("{name}"), &self.agent.name);
+        let unused = (!self.generics.params.is_empty())
+            .then(|| quote!(Unused(::core::convert::Infallible, __rt::PhantomData<fn() -> #agent #arguments>),));
+        let declaration = quote! {
+            #[doc(hidden)]
+            #[allow(missing_debug_implementations, private_interfaces, unreachable_pub, clippy::large_enum_variant)]
+            pub enum #name #parameters #bounds { #variants #unused }
+        };
+        (declaration, quote!(#name #arguments))
+    }
+
+    fn inherent(&self) -> TokenStream {
+        let Agent { name, visibility, fields, functions, .. } = self.agent;
+        let (before, stores) = self.initial_stores();
+        let new = fields::constructor(
+            name,
+            visibility,
+            fields,
+            (before, quote!(#stores __mind: __rt::Default::default())),
+        );
+        let functions = functions
+            .iter()
+            .map(|item| frame::function(item, &self.setting, &mut Errors::default()));
+        self.implement(quote!(), quote!(#new #(#functions)*))
+    }
+
+    fn program(&self) -> TokenStream {
+        let (name, preemptive) = (crate::tokens::text(&self.agent.name), self.agent.preemptive);
+        let this = this(proc_macro2::Span::call_site());
+        let (starts, start_arms) =
+            self.life_plans(|it| matches!(it, Trigger::Start), &quote!(Start));
+        let (stops, stop_arms) = self.life_plans(|it| matches!(it, Trigger::Stop), &quote!(Stop));
+        let (change, change_type, change_arms) = self.changes();
+        let (inbox, inbox_items) = self.inbox();
+        let (settle, maintain, listen) = (self.first_commit(), self.maintained(), self.listen());
+        let program = self.implement(
+            quote!(__rt::Program),
+            quote! {
+                const NAME: &'static str = #name;
+                const PREEMPTIVE: bool = #preemptive;
+                const STARTS: u8 = #starts;
+                const STOPS: u8 = #stops;
+                type Change = #change_type;
+                #inbox_items
+                #listen
+
+                #[inline]
+                fn mind(&self) -> &__rt::Mind<Self> {
+                    &self.__mind
+                }
+
+                #[inline]
+                fn mind_mut(&mut self) -> &mut __rt::Mind<Self> {
+                    &mut self.__mind
+                }
+
+                fn wake_up(&mut self) {
+                    #settle
+                    #maintain
+                }
+
+                fn react(&mut self, event: __rt::Event<Self::Change>) -> __rt::Chosen<(), ()> {
+                    let #this = self;
+                    match event {
+                        #start_arms
+                        #stop_arms
+                        #change_arms
+                        _ => __rt::Chosen::Nothing(()),
+                    }
+                }
+            },
+        );
+        let agent = self.implement(quote!(__rt::Agent), quote!());
+        quote!(#change #inbox #program #agent)
+    }
+}

@@ -1,0 +1,121 @@
+//! The roles that an agent plays, and its plans for what happens in them.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{quote, quote_spanned};
+
+use super::Printer;
+use super::plans::Arm;
+use crate::agent::ast::{ProtocolEvent, Role, Trigger};
+use crate::code::this;
+use crate::query::emit::message_witness;
+use crate::tokens::{At, list};
+
+/// A path's names, without its generics.
+fn names(path: &syn::Path) -> Vec<String> {
+    path.segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .filter(|name| name != "bound")
+        .collect()
+}
+
+impl Printer<'_> {
+    pub(super) fn roles(&self) -> TokenStream {
+        let plays = |Role { path, auto }: &Role| {
+            let plays =
+                self.implement(quote!(__rt::Plays<#path>), quote!(const AUTO: bool = #auto;));
+            // A role's name is also a value, and that has no generics.
+            let (colon, segments) =
+                (&path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
+            let check = auto.then(|| quote_spanned!(list(path).span(0)=> const _: () = __rt::check_auto(&#colon #(#segments)::*);));
+            quote!(#plays #check)
+        };
+        let mut output: TokenStream = self.agent.roles.iter().map(plays).collect();
+        if let [Role { path, .. }] =
+            self.agent.roles.iter().filter(|role| role.auto).collect::<Vec<_>>()[..]
+        {
+            let visibility = &self.agent.visibility;
+            let method = self.implement(quote!(), quote! {
+                /// The variables of the enactment with this first key.
+                #visibility fn enactment(&mut self, key: impl __rt::Given<__rt::KeyOf<#path>>) -> __rt::VariablesOf<'_, #path> {
+                    __rt::enactment::<Self, #path>(self, key)
+                }
+            });
+            output.extend(quote!(#[allow(dead_code, private_interfaces, private_bounds)] #method));
+        }
+        output
+    }
+
+    /// The role that a trigger is about, if its path shows that. If not, Rust infers it.
+    fn role_for(&self, event: ProtocolEvent, path: &[TokenTree]) -> TokenStream {
+        let named =
+            syn::parse2::<syn::Path>(path.stream()).map(|path| names(&path)).unwrap_or_default();
+        let names_role = matches!(
+            event,
+            ProtocolEvent::Ready | ProtocolEvent::Failed | ProtocolEvent::Completed
+        );
+        let fits = |role: &&Role| match names_role {
+            true => names(&role.path) == named,
+            false => {
+                names(&role.path).split_last().map(|it| it.1) == named.split_last().map(|it| it.1)
+            }
+        };
+        let roles: Vec<_> = self
+            .agent
+            .roles
+            .iter()
+            .filter(fits)
+            .filter(|role| role.auto || event != ProtocolEvent::Bound)
+            .collect();
+        match roles[..] {
+            [Role { path, .. }] => quote!(#path),
+            _ if names_role => path.stream(),
+            _ => quote!(_),
+        }
+    }
+
+    pub(super) fn listen(&self) -> TokenStream {
+        let this = this(Span::call_site());
+        let (mut done, mut listeners) = (Vec::new(), TokenStream::new());
+        for plan in &self.agent.plans {
+            let family = plan.trigger.family(0);
+            let Trigger::Protocol { event, path, .. } = &plan.trigger else { continue };
+            if done.contains(&family) {
+                continue;
+            }
+            let plans = self
+                .agent
+                .plans
+                .iter()
+                .zip(&self.checked.bodies)
+                .filter(|(it, _)| it.trigger.family(0) == family);
+            let reads_fields = plans.clone().any(|(_, found)| found.reads_self);
+            let arms = plans.map(|(plan, _)| {
+                let patterns = plan.trigger.patterns();
+                let arm = Arm {
+                    pattern: quote!(#(#patterns)*),
+                    sender: quote!(origin.sender()),
+                    ..Arm::default()
+                };
+                self.choosing_arm(plan, arm, &quote!(()), None)
+            });
+            let choose = quote!(|#this, subject, origin| match subject { #(#arms)* _ => __rt::Chosen::Nothing(()) });
+            let (role, witness, place) =
+                (self.role_for(*event, path), message_witness(path), path.span(path.len()));
+            let listeners_ = crate::tokens::local("listeners", place);
+            listeners.extend(match event {
+                ProtocolEvent::Enabled => quote_spanned!(place=> #listeners_.enabled::<#role, _>(#witness, #reads_fields, #choose);),
+                ProtocolEvent::Received => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
+                ProtocolEvent::Bound => quote_spanned!(place=> #listeners_.bound::<#role, _>(#witness, #choose);),
+                ProtocolEvent::Ready => quote_spanned!(place=> #listeners_.ready::<#role>(#choose);),
+                ProtocolEvent::Failed => quote_spanned!(place=> #listeners_.failed::<#role>(#choose);),
+                ProtocolEvent::Completed => quote_spanned!(place=> #listeners_.completed::<#role>(#choose);),
+            });
+            done.push(family);
+        }
+        match listeners.is_empty() {
+            true => listeners,
+            false => quote!(fn listen(listeners: &mut __rt::Listeners<Self>) { #listeners }),
+        }
+    }
+}

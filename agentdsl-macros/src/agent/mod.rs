@@ -1,0 +1,33 @@
+//! `agent!`: beliefs, rules, goals and plans in, a struct that the runtime can run out.
+
+mod ast;
+mod check;
+mod emit;
+mod graph;
+mod library;
+mod lower;
+mod parse;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use crate::declaration::{cfg, item};
+use crate::diagnostics::Errors;
+
+pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
+    let items = library::without_repeats(item::split(input, &parse::GRAMMAR, errors));
+    let again = quote!(#krate::agent);
+    if let Some(branches) = cfg::branch(&items, parse::has_fields, &again) {
+        return branches;
+    }
+    if items.first().is_some_and(|first| first.is("module")) {
+        return library::declare(&items, errors);
+    }
+    if let Some(call) = library::include(&items, &again, errors) {
+        return call;
+    }
+    let Some(mut agent) = parse::agent(items, errors) else { return TokenStream::new() };
+    let checked = check::check(&mut agent, errors);
+    let lowered = lower::lower(&agent, &checked, errors);
+    emit::emit(krate, &emit::Model { agent: &agent, checked: &checked, lowered: &lowered })
+}

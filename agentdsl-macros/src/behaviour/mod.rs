@@ -1,0 +1,23 @@
+//! `behaviour!`: a kind, hooks, and a `run`, states or a tree in; a struct that any agent can run out.
+
+mod ast;
+mod check;
+mod emit;
+mod parse;
+mod tree;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
+
+use crate::declaration::{cfg, item};
+use crate::diagnostics::Errors;
+
+pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
+    let items = item::split(input, &parse::GRAMMAR, errors);
+    if let Some(branches) = cfg::branch(&items, parse::has_fields, &quote!(#krate::behaviour)) {
+        return branches;
+    }
+    let Some(mut behaviour) = parse::behaviour(items, errors) else { return TokenStream::new() };
+    check::check(&mut behaviour, errors);
+    emit::emit(krate, &behaviour, errors)
+}

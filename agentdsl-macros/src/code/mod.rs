@@ -1,0 +1,272 @@
+//! Rewrites the Rust inside plans, hooks and conditions: `self`, `.await`, `return` and the sugar.
+//!
+//! It works on tokens and passes on whatever it does not recognise, with its spans, so that an
+//! editor can complete half-typed code and rustc reports Rust's own mistakes.
+
+mod expression;
+pub(crate) mod frame;
+pub(crate) mod statement;
+mod sugar;
+pub(crate) mod vocabulary;
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+
+pub(crate) use self::expression::placeholder;
+use self::statement::{after_prefix, arm_body_end, block_like_end, statements};
+use self::vocabulary::Vocabulary;
+use crate::diagnostics::Errors;
+use crate::query::Atom;
+use crate::tokens::{At, Tokens, inside, local, regroup};
+
+/// Where a piece of code stands.
+#[derive(Clone)]
+pub(crate) struct Setting<'a> {
+    /// The variable that holds the agent.
+    pub agent: Ident,
+    pub agent_type: TokenStream,
+    /// Absent in a behaviour, which cannot see the agent's declarations.
+    pub vocabulary: Option<&'a Vocabulary>,
+    /// How one goal calls another. Absent while that is still being found out.
+    pub linkage: Option<&'a dyn Fn(Option<usize>, usize) -> Link>,
+    /// Which side of a change queries see.
+    pub view: TokenStream,
+    /// In a tree's action, whose fields are handed over at each wait.
+    pub in_tree: bool,
+}
+
+/// How a sub-goal is called.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Link {
+    Call,
+    RecursiveCall,
+    Future,
+    BoxedFuture,
+}
+
+/// What a piece of code may do.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    /// Anything. The number is the goal that it is a plan for.
+    Plan(Option<usize>),
+    /// Anything but wait. The text says what it is.
+    Hook(&'static str),
+    /// Change beliefs and start intentions, but neither fail nor wait for a sub-goal.
+    Function,
+    /// Only read.
+    Condition,
+    /// Only read beliefs, since changes to nothing else are tracked. The text says what it is.
+    Tracked(&'static str),
+}
+
+/// How a value that ends the code becomes its outcome.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ending {
+    Value,
+    GoalResult,
+    /// One pass of many. Only `finish!` ends them.
+    Pass,
+    /// A behaviour's exit value.
+    Exit,
+    Verdict,
+}
+
+/// What rewriting found out.
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub waits: bool,
+    /// The goals that it calls, except by a tail call.
+    pub calls: Vec<usize>,
+    pub tail_calls: bool,
+    /// Calls in code that cannot wait, so their goals must not either.
+    pub hook_calls: Vec<(usize, Ident, &'static str)>,
+    pub defers: Vec<Ident>,
+    pub reads_self: bool,
+    /// The atoms in `query!` and `holds!`, each with the names that its query binds.
+    pub nested: Vec<(Atom, Vec<Ident>)>,
+}
+
+/// What surrounds the tokens in hand.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Position {
+    /// Their value is the plan's.
+    tail: bool,
+    atomic: bool,
+    in_loop: bool,
+    in_closure: bool,
+    in_async: bool,
+}
+
+impl Position {
+    fn inner(self) -> Self {
+        Self { tail: false, ..self }
+    }
+
+    /// Whether `?`, `return` and `.await` here belong to the plan.
+    fn is_direct(self) -> bool {
+        !self.in_closure && !self.in_async
+    }
+}
+
+pub(crate) struct Rewriter<'a> {
+    pub setting: Setting<'a>,
+    pub role: Role,
+    ending: Ending,
+    pub errors: &'a mut Errors,
+    pub found: Findings,
+}
+
+/// What `self` becomes. It has to be a variable, so that it can be borrowed anew after each wait.
+pub(crate) fn this(place: Span) -> Ident {
+    local("self_", place)
+}
+
+/// rustc prints this name when it refuses a borrow across a wait.
+pub(crate) fn baton(place: Span) -> Ident {
+    local("the_agent_which_each_wait_hands_back", place)
+}
+
+pub(crate) fn tree_fields(place: Span) -> Ident {
+    local("the_fields_which_each_wait_hands_back", place)
+}
+
+impl<'a> Setting<'a> {
+    /// Inside `agent!`, where `self` is the agent.
+    pub(crate) fn in_agent(vocabulary: &'a Vocabulary) -> Self {
+        Self {
+            vocabulary: Some(vocabulary),
+            ..Self::in_behaviour(this(Span::call_site()), quote!(Self))
+        }
+    }
+
+    pub(crate) fn in_behaviour(agent: Ident, agent_type: TokenStream) -> Self {
+        Self {
+            agent,
+            agent_type,
+            vocabulary: None,
+            linkage: None,
+            view: quote!(__rt::View::Now),
+            in_tree: false,
+        }
+    }
+
+    /// The agent's variable, shown at `place` in errors.
+    pub(crate) fn agent_at(&self, place: Span) -> Ident {
+        let mut agent = self.agent.clone();
+        agent.set_span(agent.span().located_at(place));
+        agent
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    pub(crate) fn new(setting: &Setting<'a>, role: Role, errors: &'a mut Errors) -> Self {
+        Self {
+            setting: setting.clone(),
+            role,
+            ending: Ending::Value,
+            errors,
+            found: Findings::default(),
+        }
+    }
+
+    /// An expression that is not a plan's body.
+    pub(crate) fn rust(&mut self, tokens: &Tokens) -> TokenStream {
+        self.expression(tokens, Position::default())
+    }
+
+    fn block(&mut self, tokens: &Tokens, position: Position) -> TokenStream {
+        let statements = statements(tokens);
+        let mut output = TokenStream::new();
+        for (n, statement) in statements.iter().enumerate() {
+            let position =
+                Position { tail: position.tail && n + 1 == statements.len(), ..position };
+            output.extend(self.statement(
+                statement.tokens,
+                statement.semicolon.is_some(),
+                position,
+            ));
+            statement.semicolon.to_tokens(&mut output);
+        }
+        output
+    }
+
+    /// A statement, or else the value of a block or an arm.
+    fn statement(
+        &mut self,
+        tokens: &Tokens,
+        discarded: bool,
+        mut position: Position,
+    ) -> TokenStream {
+        // With a `;`, a call is the last step only if there is no result to lose.
+        position.tail &= !discarded || self.own_goal().is_some_and(|goal| !goal.has_result);
+        let start = after_prefix(tokens);
+        let (prefix, rest) = tokens.split_at(start);
+        let is_atomic = |at| {
+            prefix.group(at, Delimiter::Bracket).is_some_and(|it| inside(it).is_word(0, "atomic"))
+        };
+        if let Some(at) = (0..start).find(|at| is_atomic(*at)) {
+            let unmarked = [&tokens[..at - 1], &tokens[at + 1..]].concat();
+            return self.statement(
+                &unmarked,
+                discarded,
+                Position { atomic: true, ..position.inner() },
+            );
+        }
+        let rewritten = if ["fn", "impl"].iter().any(|it| rest.is_word(0, it)) {
+            rest.stream()
+        } else if let Some(sugar) = self.sugar_statement(rest, discarded, position) {
+            sugar
+        } else if rest.is_word(0, "let") {
+            self.binding(rest, position.inner())
+        } else {
+            let whole = block_like_end(rest) == Some(rest.len());
+            let branches =
+                whole && (rest.is_word(0, "if") || rest.is_word(0, "match") || rest.len() == 1);
+            self.expression(rest, if branches { position } else { position.inner() })
+        };
+        quote!(#(#prefix)* #rewritten)
+    }
+
+    fn binding(&mut self, tokens: &Tokens, position: Position) -> TokenStream {
+        let is_equals =
+            |at: &usize| tokens.is_punct(*at, "=") && !(*at > 1 && tokens.is_punct(at - 2, "..="));
+        let equals = crate::tokens::find_in_type(tokens, 0, |at| is_equals(&at));
+        let Some(value) = tokens.get(equals + 1..) else { return tokens.stream() };
+        let otherwise = value.len().checked_sub(2).filter(|at| value.is_word(*at, "else"));
+        let (call, otherwise) = value.split_at(otherwise.unwrap_or(value.len()));
+        let value = match self.goal_value(call, position) {
+            Some(call) => [call, self.expression(otherwise, position)].into_iter().collect(),
+            None => self.expression(value, position),
+        };
+        let pattern = &tokens[..=equals];
+        quote!(#(#pattern)* #value)
+    }
+
+    fn arms(&mut self, mut rest: &Tokens, position: Position) -> TokenStream {
+        let mut output = TokenStream::new();
+        while let Some(arrow) = (0..rest.len()).find(|at| rest.is_punct(*at, "=>")) {
+            let guard = (0..arrow).find(|at| rest.is_word(*at, "if")).unwrap_or(arrow);
+            output.extend(rest[..guard].stream());
+            output.extend(self.expression(&rest[guard..arrow], position.inner()));
+            output.extend(rest[arrow..arrow + 2].stream());
+            rest = &rest[arrow + 2..];
+            let end = arm_body_end(rest);
+            output.extend(self.statement(&rest[..end], false, position));
+            rest = &rest[end..];
+        }
+        output.extend(self.expression(rest, position.inner()));
+        output
+    }
+
+    fn braces(&mut self, token: &TokenTree, position: Position) -> TokenTree {
+        match token {
+            TokenTree::Group(group) => regroup(group, self.block(&inside(group), position)),
+            other => other.clone(),
+        }
+    }
+
+    fn own_goal(&self) -> Option<&'a vocabulary::KnownGoal> {
+        let Role::Plan(Some(number)) = self.role else { return None };
+        self.setting.vocabulary?.goals.values().find(|goal| goal.number == number)
+    }
+}

@@ -1,0 +1,350 @@
+//! `+belief`, `-belief`, `!goal`, `!!goal` and `defer`.
+
+use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote, quote_spanned};
+
+use super::expression::placeholder;
+use super::statement::statements;
+use super::vocabulary::KnownGoal;
+use super::{Ending, Link, Position, Rewriter, Role};
+use crate::tokens::{
+    At, Tokens, expects_operand, inside, is_variable, local, mentions, prefixed, split_expressions,
+    text,
+};
+
+/// `name` or `name(..)`.
+struct Call {
+    name: Ident,
+    arguments: Vec<Vec<TokenTree>>,
+    end: usize,
+}
+
+fn call(tokens: &Tokens, at: usize) -> Option<Call> {
+    let name = tokens.ident(at).filter(|name| is_variable(name))?.clone();
+    let parentheses = tokens.group(at + 1, Delimiter::Parenthesis).map(inside);
+    let end = at + 1 + usize::from(parentheses.is_some());
+    let arguments =
+        parentheses.iter().flat_map(|it| split_expressions(it)).map(<[_]>::to_vec).collect();
+    let continues = [".", "::", "!"].iter().any(|it| tokens.is_punct(at + 1, it))
+        && !tokens.is_punct(at + 1, "!=");
+    (!continues).then_some(Call { name, arguments, end })
+}
+
+/// A call that is all of `tokens` after `sign`.
+fn whole(tokens: &Tokens, sign: &str) -> Option<Call> {
+    let signed = (0..sign.len()).all(|at| tokens.is_punct(at, &sign[at..=at]));
+    call(tokens, sign.len()).filter(|call| signed && call.end == tokens.len())
+}
+
+/// Whether an argument names a place, which is copied so that the plan can go on using it.
+fn is_place(tokens: &Tokens) -> bool {
+    let step =
+        |at| tokens.is_punct(at, ".") || (at > 0 && tokens.group(at, Delimiter::Bracket).is_some());
+    let name = |at| {
+        tokens.ident(at).is_some_and(|it| it != "await")
+            || (at > 0 && matches!(tokens[at], TokenTree::Literal(_)))
+    };
+    let starts_right = tokens.ident(0).is_some_and(|first| is_variable(first) || first == "self");
+    starts_right
+        && (0..tokens.len())
+            .all(|at| step(at) || (name(at) && (at == 0 || tokens.is_punct(at - 1, "."))))
+}
+
+impl<'a> Rewriter<'a> {
+    pub(super) fn sugar_statement(
+        &mut self,
+        tokens: &Tokens,
+        discarded: bool,
+        position: Position,
+    ) -> Option<TokenStream> {
+        if tokens.len() == 2
+            && tokens.is_word(0, "defer")
+            && tokens.group(1, Delimiter::Brace).is_some()
+        {
+            return Some(self.defer(tokens.span(0), &tokens[1], position));
+        }
+        if let Some(call) = whole(tokens, "+") {
+            return Some(self.change(&call, true, position));
+        }
+        if let Some(call) = whole(tokens, "-+") {
+            let help = format!("`+{}(..)` already replaces the value that it had", call.name);
+            self.errors.at(tokens.span(0), "there is no `-+`", help);
+            return Some(self.change(&call, true, position));
+        }
+        let is_belief = |call: &Call| {
+            self.setting.vocabulary.is_some_and(|it| it.beliefs.contains_key(&text(&call.name)))
+        };
+        if let Some(call) = whole(tokens, "-").filter(|call| discarded || is_belief(call)) {
+            return Some(self.change(&call, false, position));
+        }
+        if let Some(call) = whole(tokens, "!!").filter(|_| discarded) {
+            let handle = self.intend(&call, position);
+            return Some(quote!(::core::mem::drop(#handle)));
+        }
+        if let Some(tail_call) = self.tail_call(tokens, position) {
+            return Some(tail_call);
+        }
+        match whole(tokens, "!").filter(|_| discarded) {
+            Some(call) => Some(self.achieve(&call, position)).map(|result| quote!(let _ = #result)),
+            None => self.goal_value(tokens, position),
+        }
+    }
+
+    fn known_goal(&self, call: &Call) -> Option<&'a KnownGoal> {
+        self.setting.vocabulary?.goals.get(&text(&call.name))
+    }
+
+    /// `!goal(..)` where it may be a value. Only a declared goal is one there; the rest is `!` on a bool.
+    pub(super) fn goal_value(
+        &mut self,
+        tokens: &Tokens,
+        position: Position,
+    ) -> Option<TokenStream> {
+        if let Some(call) = whole(tokens, "!!") {
+            return Some(self.intend(&call, position));
+        }
+        let call = whole(tokens, "!").filter(|call| self.known_goal(call).is_some())?;
+        Some(self.achieve(&call, position))
+    }
+
+    /// What follows `do`.
+    pub(super) fn explicit_goal(
+        &mut self,
+        tokens: &Tokens,
+        at: usize,
+        position: Position,
+    ) -> Option<(TokenStream, usize)> {
+        let signs = (at..).take_while(|at| tokens.is_punct(*at, "!")).count();
+        let call = call(tokens, at + signs).filter(|_| matches!(signs, 1 | 2))?;
+        let rewritten =
+            if signs == 1 { self.achieve(&call, position) } else { self.intend(&call, position) };
+        Some((rewritten, call.end))
+    }
+
+    pub(super) fn goal_in_expression(
+        &mut self,
+        tokens: &Tokens,
+        at: usize,
+        position: Position,
+    ) -> Option<(TokenStream, usize)> {
+        let twice = tokens.is_punct(at + 1, "!");
+        let call =
+            call(tokens, at + 1 + usize::from(twice)).filter(|_| expects_operand(tokens, at))?;
+        if twice && (self.setting.vocabulary.is_none() || self.known_goal(&call).is_some()) {
+            return Some((self.intend(&call, position), call.end));
+        }
+        self.known_goal(&call)?;
+        let name = &call.name;
+        self.errors.at(
+            name.span(),
+            format!("`!{name}` is a goal only as a statement, a `let` value or a tail value"),
+            format!("write `let result = !{name}..;` first, or `do !{name}..` to pursue it here"),
+        );
+        Some((placeholder(), call.end))
+    }
+
+    fn argument(&mut self, tokens: &Tokens, position: Position) -> TokenStream {
+        let value = self.expression(tokens, position.inner());
+        let is_text =
+            matches!(tokens, [TokenTree::Literal(it)] if it.to_string().ends_with(['"', '#']));
+        if is_place(tokens) || is_text || tokens.is_punct(0, "&") {
+            return quote_spanned!(tokens.span(0)=> __rt::value(&#value));
+        }
+        value
+    }
+
+    fn change(
+        &mut self,
+        Call { name, arguments, .. }: &Call,
+        adds: bool,
+        position: Position,
+    ) -> TokenStream {
+        let argument = |tokens: &Vec<TokenTree>| match tokens.is_word(0, "_") && tokens.len() == 1 {
+            true if adds => {
+                self.errors.at(
+                    tokens.span(0),
+                    "a new fact needs a value here",
+                    "`_` is for removing and querying",
+                );
+                placeholder()
+            }
+            true => quote!(__rt::None),
+            false if adds => self.argument(tokens, position),
+            false => Some(self.argument(tokens, position))
+                .map(|it| quote!(__rt::Some(#it)))
+                .unwrap_or_default(),
+        };
+        let values: Vec<_> = arguments.iter().map(argument).collect();
+        if matches!(self.role, Role::Condition | Role::Tracked(_)) {
+            self.errors.at(
+                name.span(),
+                "a condition cannot change beliefs",
+                "move this to the plan's body",
+            );
+            return quote!(());
+        }
+        if let Some(vocabulary) = self.setting.vocabulary {
+            let Some(belief) = vocabulary.belief(name, values.len(), self.errors) else {
+                return quote!(());
+            };
+            if belief.is_rule {
+                let problem =
+                    format!("`{name}` is a rule, so its facts cannot be added or removed");
+                self.errors.at(name.span(), problem, "change the beliefs that it follows from");
+                return quote!(());
+            }
+        }
+        let (agent, method) = (
+            self.setting.agent_at(name.span()),
+            prefixed(if adds { "believe" } else { "forget" }, name),
+        );
+        quote!(#agent.#method(#(#values),*))
+    }
+
+    /// The goal's struct, filled in. `None` if that has had an error.
+    fn goal(
+        &mut self,
+        call: &Call,
+        values: &[TokenStream],
+    ) -> Option<(&'a KnownGoal, TokenStream)> {
+        let goal = self.setting.vocabulary?.goal(&call.name, values.len(), self.errors)?;
+        let KnownGoal { path, parameters, .. } = goal;
+        Some((goal, quote!(#path { #(#parameters: #values),* })))
+    }
+
+    fn arguments(&mut self, call: &Call, position: Position) -> Vec<TokenStream> {
+        call.arguments.iter().map(|tokens| self.argument(tokens, position)).collect()
+    }
+
+    fn intend(&mut self, call: &Call, position: Position) -> TokenStream {
+        let (values, agent) =
+            (self.arguments(call, position), self.setting.agent_at(call.name.span()));
+        if matches!(self.role, Role::Condition | Role::Tracked(_)) {
+            self.errors.at(
+                call.name.span(),
+                "a condition cannot start a goal",
+                "move this to the plan's body",
+            );
+            return placeholder();
+        }
+        if self.setting.vocabulary.is_some() && self.goal(call, &values).is_none() {
+            return placeholder();
+        }
+        let method = prefixed("intend", &call.name);
+        quote!(#agent.#method(#(#values),*))
+    }
+
+    fn achieve(&mut self, call: &Call, position: Position) -> TokenStream {
+        let (place, values) = (call.name.span(), self.arguments(call, position));
+        let (agent, question) = (self.setting.agent_at(place), quote_spanned!(place=> ?));
+        if !self.can_fail(place, "a sub-goal", position) {
+            return placeholder();
+        }
+        if self.setting.vocabulary.is_none() {
+            if !matches!(self.role, Role::Plan(_)) {
+                self.wait(place, position, true);
+                return placeholder();
+            }
+            let (method, wait) =
+                (prefixed("achieve", &call.name), self.wait(place, position, true));
+            return quote!(#agent.#method(#(#values),*) #wait #question);
+        }
+        let Some((known, goal)) = self.goal(call, &values) else { return placeholder() };
+        self.found.calls.push(known.number);
+        let caller = if let Role::Plan(caller) = self.role { caller } else { None };
+        let link = self.setting.linkage.map_or(Link::Call, |linkage| linkage(caller, known.number));
+        let function = match link {
+            Link::Call => quote!(call),
+            Link::RecursiveCall => quote!(call_recursively),
+            Link::Future => quote!(pursue),
+            Link::BoxedFuture => quote!(pursue_boxed),
+        };
+        let is_call = matches!(link, Link::Call | Link::RecursiveCall);
+        if let Role::Hook(what) = self.role {
+            self.found.hook_calls.push((known.number, call.name.clone(), what));
+            if !is_call {
+                return placeholder();
+            }
+        }
+        let wait = if is_call { TokenStream::new() } else { self.wait(place, position, true) };
+        // The goal comes first, so that its arguments can read the agent before the call borrows it.
+        quote!(__rt::#function(#goal, &mut *#agent) #wait #question)
+    }
+
+    /// A goal's last-step call of itself, which the runtime turns into a loop.
+    pub(super) fn tail_call(&mut self, tokens: &Tokens, position: Position) -> Option<TokenStream> {
+        let can_loop = position.tail
+            && position.is_direct()
+            && !position.atomic
+            && self.found.defers.is_empty();
+        let call = whole(tokens, "!").filter(|_| can_loop)?;
+        self.own_goal()
+            .filter(|own| self.known_goal(&call).is_some_and(|it| it.number == own.number))?;
+        let values = self.arguments(&call, position);
+        let Some((_, goal)) = self.goal(&call, &values) else { return Some(placeholder()) };
+        self.found.tail_calls = true;
+        Some(quote!(return __rt::Ok(__rt::Step::Again(#goal))))
+    }
+
+    fn defer(&mut self, place: Span, block: &TokenTree, position: Position) -> TokenStream {
+        if !self.can_fail(place, "`defer`", position) {
+            return TokenStream::new();
+        }
+        if position.in_loop {
+            let problem = "a `defer` runs when its plan ends, so it cannot stand in a loop";
+            self.errors.at(place, problem, "make the loop's body a goal of its own");
+        }
+        let block = std::slice::from_ref(block);
+        if self.setting.vocabulary.is_none() && mentions(block).contains("self") {
+            let problem = "a `defer` in a behaviour cannot use `self`";
+            self.errors.at(
+                place,
+                problem,
+                "copy the field to a variable, or use a `stop` or `exit` hook",
+            );
+            return TokenStream::new();
+        }
+        let mut inner = Rewriter::new(&self.setting, Role::Hook("a `defer` block"), self.errors);
+        let body = inner.body(block, Ending::Value, false).outcome(&quote!(()), &quote!(()));
+        self.found.hook_calls.append(&mut inner.found.hook_calls);
+        self.found.calls.append(&mut inner.found.calls);
+
+        let (agent, agent_type) = (&self.setting.agent, &self.setting.agent_type);
+        let copies = sugar_variables(block);
+        let slot = format_ident!("deferred{}", self.found.defers.len());
+        self.found.defers.push(slot.clone());
+        let state = local("state", place);
+        quote! {
+            #slot.set({
+                #(let #copies = __rt::Clone::clone(&#copies);)*
+                move |#state: &mut #agent_type| {
+                    #[allow(unused_variables)]
+                    let #agent = #state;
+                    #body
+                }
+            });
+        }
+    }
+}
+
+/// The variables that a `defer` block's own sugar takes as arguments. It gets copies of them, so
+/// that the rest of the plan can go on using them.
+fn sugar_variables(block: &Tokens) -> Vec<Ident> {
+    let tokens = block.group(0, Delimiter::Brace).map(inside).unwrap_or_default();
+    let (mut variables, mut declared) = (Vec::new(), Vec::new());
+    for statement in statements(&tokens) {
+        if statement.tokens.is_word(0, "let") {
+            declared.extend(crate::tokens::bindings(statement.tokens));
+        }
+        let call = ["+", "-", "!", "!!"].iter().find_map(|sign| whole(statement.tokens, sign));
+        for argument in call.iter().flat_map(|call| &call.arguments) {
+            let name = argument
+                .ident(0)
+                .filter(|name| argument.len() == 1 && is_variable(name) && *name != "_");
+            variables.extend(
+                name.filter(|it| !declared.contains(*it) && !variables.contains(*it)).cloned(),
+            );
+        }
+    }
+    variables
+}

@@ -1,0 +1,154 @@
+//! Resolves a query's names, and refuses those that would silently mean something else.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenTree};
+
+use super::{Argument, Literal};
+use crate::code::vocabulary::Vocabulary;
+use crate::diagnostics::Errors;
+use crate::tokens::{At, text};
+
+/// Which names an atom may bind.
+#[derive(Clone, Copy)]
+pub(crate) enum Binding<'a> {
+    /// In a context: all but these, which are known already.
+    AllBut(&'a [Ident]),
+    /// In a rule: any. It cannot read fields, so a field's name misleads nobody there.
+    InRule,
+    /// In a body: only these. Every other name is a Rust value.
+    Only(&'a [Ident]),
+}
+
+/// Leaves a query in which each [`Argument::Name`] is one of its own variables, and each atom is
+/// declared. `used_after` has the names that whatever follows the query mentions.
+pub(crate) fn resolve(
+    query: &mut Vec<Literal>,
+    binding: Binding<'_>,
+    used_after: &BTreeSet<String>,
+    vocabulary: Option<&Vocabulary>,
+    errors: &mut Errors,
+) {
+    let mut bound: Vec<Ident> = Vec::new();
+    let mut mentions: Vec<_> = query.iter().map(Literal::mentions).collect();
+    mentions.push(used_after.clone());
+    for (at, literal) in query.iter_mut().enumerate() {
+        let (outer, negated) =
+            (!matches!(binding, Binding::Only(_)), matches!(literal, Literal::Not(_)));
+        let is_known = |name: &Ident| match binding {
+            Binding::AllBut(known) => known.contains(name),
+            Binding::InRule => false,
+            Binding::Only(listed) => !listed.contains(name) && !bound.contains(name),
+        };
+        match literal {
+            Literal::Atom(atom)
+                if atom.bare && (bound.contains(&atom.name) || (outer && is_known(&atom.name))) =>
+            {
+                *literal = Literal::Test(vec![atom.name.clone().into()]);
+            }
+            Literal::Atom(atom) | Literal::Not(atom) => {
+                let names: Vec<_> = atom.names().cloned().collect();
+                for argument in atom.from.iter_mut().chain(&mut atom.arguments) {
+                    let Argument::Name(name) = argument else { continue };
+                    let repeats = names.iter().filter(|it| *it == name).count() > 1;
+                    let used = repeats
+                        || mentions[at + 1..].iter().any(|later| later.contains(&text(name)));
+                    if bound.contains(name) {
+                    } else if is_known(name) {
+                        *argument = Argument::Value(vec![name.clone().into()]);
+                    } else if !check_new(
+                        name,
+                        negated,
+                        used || !outer,
+                        vocabulary.filter(|_| matches!(binding, Binding::AllBut(_))),
+                        errors,
+                    ) {
+                        *argument = Argument::Any;
+                    }
+                }
+                if !is_declared(atom, vocabulary, errors) {
+                    *literal =
+                        unknown(literal.binds().into_iter().filter(|name| !bound.contains(name)));
+                }
+            }
+            Literal::Test(tokens) if tokens.is_punct(0, "!") && !tokens.is_punct(2, ".") => {
+                let is_belief = |name: &&Ident| {
+                    vocabulary.is_some_and(|it| it.beliefs.contains_key(&text(name)))
+                };
+                if let Some(name) = tokens
+                    .ident(1)
+                    .filter(is_belief)
+                    .filter(|it| !bound.contains(it) && outer && !is_known(it))
+                {
+                    errors.at(
+                        tokens.span(0),
+                        "a belief is negated with `not`",
+                        format!("write `not {name}..`"),
+                    );
+                    *literal = unknown([]);
+                }
+            }
+            _ => {}
+        }
+        bound.extend(literal.binds());
+    }
+}
+
+/// Whether a new name is worth binding.
+fn check_new(
+    name: &Ident,
+    negated: bool,
+    used: bool,
+    vocabulary: Option<&Vocabulary>,
+    errors: &mut Errors,
+) -> bool {
+    if text(name).starts_with('_') {
+        return used && !negated;
+    }
+    if vocabulary.is_some_and(|it| it.fields.contains(&text(name))) {
+        refuse_field_name(name, errors);
+    } else if negated {
+        let problem = format!("`{name}` has no value yet, and `not` cannot give it one");
+        errors.at(name.span(), problem, "write `_` for any value, or bind it earlier in the query");
+    } else if !used {
+        let problem =
+            format!("`{name}` is a new variable that is never used, so it matches anything");
+        errors.at(name.span(), problem, "write `_` if that is meant, or else check the spelling");
+    }
+    !negated
+}
+
+pub(crate) fn refuse_field_name(name: &Ident, errors: &mut Errors) {
+    let problem = format!("`{name}` here is a new variable, not the field `{name}`");
+    errors.at(
+        name.span(),
+        problem,
+        format!("write `self.{name}` to compare with the field, or choose another name"),
+    );
+}
+
+fn is_declared(atom: &super::Atom, vocabulary: Option<&Vocabulary>, errors: &mut Errors) -> bool {
+    let Some(vocabulary) = vocabulary else { return true };
+    let Some(belief) = vocabulary.belief(&atom.name, atom.arguments.len(), errors) else {
+        return false;
+    };
+    let lacks_sources = atom.from.is_some() && (belief.is_rule || !belief.is_public);
+    if lacks_sources {
+        refuse_from(&atom.name, errors);
+    }
+    !lacks_sources
+}
+
+pub(crate) fn refuse_from(name: &Ident, errors: &mut Errors) {
+    let problem = format!("`{name}` is not a `pub belief`, so nobody can have told it");
+    errors.at(name.span(), problem, "remove the `from`, or declare it as `pub belief`");
+}
+
+/// Keeps the names of an atom that has had its error in scope.
+fn unknown(names: impl IntoIterator<Item = Ident>) -> Literal {
+    let mut names: Vec<_> = names.into_iter().collect();
+    names.sort();
+    names.dedup();
+    let pattern: Vec<TokenTree> = crate::tokens::list(quote::quote!((#(#names,)*)));
+    Literal::Let { pattern, value: crate::tokens::list(crate::code::placeholder()) }
+}

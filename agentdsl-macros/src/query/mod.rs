@@ -1,0 +1,101 @@
+//! Queries: contexts, rule bodies, goal conditions, and `query!`, `holds!` and `wait!`.
+
+pub(crate) mod body;
+pub(crate) mod check;
+pub(crate) mod emit;
+pub(crate) mod parse;
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenTree};
+
+use crate::tokens::{bindings, mentions, text};
+
+#[derive(Clone)]
+pub(crate) enum Literal {
+    Atom(Atom),
+    Not(Atom),
+    Let {
+        pattern: Vec<TokenTree>,
+        value: Vec<TokenTree>,
+    },
+    Test(Vec<TokenTree>),
+    /// `enabled path::Message(form)`.
+    Enabled {
+        message: Vec<TokenTree>,
+        form: Option<Ident>,
+        negated: bool,
+    },
+}
+
+#[derive(Clone)]
+pub(crate) struct Atom {
+    pub name: Ident,
+    pub arguments: Vec<Argument>,
+    /// Who told it.
+    pub from: Option<Argument>,
+    /// It was a name alone, which might be a `bool` variable.
+    pub bare: bool,
+}
+
+#[derive(Clone)]
+pub(crate) enum Argument {
+    Any,
+    /// Binds if it is new, and otherwise must be equal.
+    Name(Ident),
+    /// Any other Rust value.
+    Value(Vec<TokenTree>),
+}
+
+impl Atom {
+    /// Its arguments in the order of its store's columns, where the source comes first.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &Argument> {
+        self.from.iter().chain(&self.arguments)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Ident> {
+        self.columns()
+            .filter_map(|it| if let Argument::Name(name) = it { Some(name) } else { None })
+    }
+}
+
+impl Argument {
+    pub(crate) fn mentions(&self) -> BTreeSet<String> {
+        match self {
+            Self::Any => BTreeSet::new(),
+            Self::Name(name) => [text(name)].into(),
+            Self::Value(tokens) => mentions(tokens),
+        }
+    }
+
+    pub(crate) fn span(&self, otherwise: Span) -> Span {
+        match self {
+            Self::Any => otherwise,
+            Self::Name(name) => name.span(),
+            Self::Value(tokens) => tokens.first().map_or(otherwise, TokenTree::span),
+        }
+    }
+}
+
+impl Literal {
+    /// The names that it reads or binds.
+    pub(crate) fn mentions(&self) -> BTreeSet<String> {
+        match self {
+            Self::Atom(atom) | Self::Not(atom) => {
+                atom.columns().flat_map(Argument::mentions).collect()
+            }
+            Self::Let { value: tokens, .. } | Self::Test(tokens) => mentions(tokens),
+            Self::Enabled { .. } => BTreeSet::new(),
+        }
+    }
+
+    /// The names that it would bind, if they are new.
+    pub(crate) fn binds(&self) -> Vec<Ident> {
+        match self {
+            Self::Atom(atom) => atom.names().cloned().collect(),
+            Self::Let { pattern, .. } => bindings(pattern),
+            Self::Enabled { form, negated: false, .. } => form.iter().cloned().collect(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! The macros, run in-process.

@@ -1,0 +1,18 @@
+//! Runs every example in the README and the manual as a doctest.
+
+#![cfg(doctest)]
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!($path)]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    agent: "agent.md",
+    behaviour: "behaviour.md",
+    coming_from_jason: "coming-from-jason.md",
+    coming_from_spade: "coming-from-spade.md",
+    running: "running.md",
+}
