@@ -320,7 +320,7 @@ fn unbounded_recursion_is_a_failure_with_the_goal_stack() {
                 failure.stack().len() > 250
                     && failure.stack().iter().all(|frame| frame.goal == goal)
             );
-            assert_eq!(failure.to_string().lines().count(), 2);
+            assert!(failure.to_string().ends_with(&format!("({} times)", failure.stack().len())));
         }
     });
 }
