@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use crate::behaviour::status::BehaviourView;
 use crate::behaviour::{self, Behaviour, BehaviourHandle};
+use crate::belief::argument::Given;
 use crate::belief::{Believes, Stores};
 use crate::goal::{Pursues, pursuit};
 use crate::mail::reply;
+use crate::protocol::typed::{self, Automatic, Complete, KeyOf, Plays, Protocol, RoleName, Sends};
+use crate::protocol::variables::{self, VariablesOf};
 use crate::runtime::program::Program;
 use crate::time::{Sleep, Timer};
 use crate::{
@@ -270,6 +273,52 @@ pub trait Agent: Program {
         for goal in self.goals::<G>() {
             goal.cancel();
         }
+    }
+
+    /// Sends a protocol message. That compiles only for a complete form of a role that it plays.
+    ///
+    /// # Errors
+    /// If the form is no longer enabled, it reuses a key, or a recipient has stopped or is full.
+    /// Then nothing is sent or recorded.
+    fn emit<F: Complete>(&mut self, form: F) -> Result<(), Failure>
+    where
+        Self: Sends<F::Message>,
+    {
+        typed::emit(self, form)
+    }
+
+    /// The variables of an enactment, for an agent with several `#[auto]` roles. One with a single
+    /// such role can write `self.enactment(key)`.
+    fn enactment_as<P: Protocol, N: RoleName<P>>(
+        &mut self,
+        _role: N,
+        key: impl Given<KeyOf<N::Role>>,
+    ) -> VariablesOf<'_, N::Role>
+    where
+        Self: Automatic<N::Role>,
+    {
+        variables::enactment::<Self, N::Role>(self, key)
+    }
+
+    /// Forgets the enactments with this first key, in every cast, and says how many there were.
+    /// Messages that still arrive for them are ignored.
+    fn drop_enactment<P: Protocol, N: RoleName<P>>(
+        &mut self,
+        _role: N,
+        key: impl Given<KeyOf<N::Role>>,
+    ) -> usize
+    where
+        Self: Plays<N::Role>,
+    {
+        typed::drop_enactment::<Self, N::Role>(self, key.into_given())
+    }
+
+    /// How many enactments the agent is keeping in one role.
+    fn open_enactments<P: Protocol, N: RoleName<P>>(&self, _role: N) -> usize
+    where
+        Self: Plays<N::Role>,
+    {
+        typed::open_enactments::<Self, N::Role>(self)
     }
 
     /// Starts a behaviour in a new intention. It gets the messages that arrive from now on.

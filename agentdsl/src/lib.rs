@@ -12,6 +12,7 @@ mod macros;
 mod mail;
 mod message;
 mod protocol;
+pub mod protocols;
 mod report;
 mod runtime;
 mod show;
@@ -48,6 +49,9 @@ pub use self::mail::recipient::Recipient;
 pub use self::mail::reply::{Ask, Responder};
 pub use self::mail::reserved::Reserved;
 pub use self::message::{Message, Template};
+pub use self::protocol::faults::Faults;
+pub use self::protocol::space::{Casting, Space, SpaceError};
+pub use self::protocol::typed::{Complete, Form, Inputs, Plays, Protocol, Role, RoleName, Sends};
 pub use self::report::Report;
 pub use self::runtime::directory::Provider;
 pub use self::runtime::spawn::{Restarting, SpawnError, Spawnable};
@@ -60,7 +64,7 @@ pub mod prelude {
     #[cfg(feature = "tokio")]
     pub use crate::System;
     pub use crate::{
-        Addr, Agent, Either, Failure, FailureKind, Handle, Peer, Recipient, Sim, Within, agent,
-        behaviour, either, hours, join, join_all, millis, minutes, race, secs,
+        Addr, Agent, Either, Failure, FailureKind, Handle, Peer, Recipient, Sim, Space, Within,
+        agent, behaviour, either, hours, join, join_all, millis, minutes, protocol, race, secs,
     };
 }

@@ -11,3 +11,9 @@ macro_rules! agent {
 macro_rules! behaviour {
     ($($input:tt)*) => { $crate::__private::behaviour! { $crate $($input)* } };
 }
+
+/// Declares protocols.
+#[macro_export]
+macro_rules! protocol {
+    ($($input:tt)*) => { $crate::__private::protocol! { $crate $($input)* } };
+}

@@ -20,8 +20,10 @@ pub use agentdsl_macros::{agent, behaviour, protocol};
 pub use crate::behaviour::mailbox::Mailbox;
 pub use crate::behaviour::passes::{Passes, Schedule, run_passes};
 pub use crate::behaviour::status::{Outline, Status};
-pub use crate::behaviour::tree::{Action, Fields, Kind, Node, Tree, Verdict, count, run_tree};
-pub use crate::belief::argument::{Any, Given, initial, value};
+pub use crate::behaviour::tree::{
+    Action, Fields, GoalResult, Kind, Node, Tree, Verdict, count, run_tree,
+};
+pub use crate::belief::argument::{Any, Given, Term, initial, value};
 pub use crate::belief::columns::{Derivable, Map, Set};
 pub use crate::belief::demand::{Direct, Tabled, TabledRule, Tables};
 pub use crate::belief::facts::{Facts, View};
@@ -37,6 +39,17 @@ pub use crate::goal::pursuit::{intend, pursue, pursue_boxed};
 pub use crate::goal::{AtOnce, Declared};
 pub use crate::mail::letter::{Letter, Opener};
 pub use crate::mail::recipient::Lookup;
+pub use crate::protocol::instance::{Datum, Instance, Printer, Value};
+pub use crate::protocol::listeners::Listeners;
+pub use crate::protocol::schema::{
+    FieldSchema, MessageSchema, ParameterSchema, RoleSchema, Schema,
+};
+pub use crate::protocol::typed::{
+    Automatic, Binds, Complete, Filled, Form, Inputs, IsFilled, KeyOf, Parameter, Plays, Protocol,
+    ProtocolMessage, ReceivedBy, Role, RoleFacts, RoleName, Search, Searches, Sendable, SentBy,
+    check_auto, forms, search,
+};
+pub use crate::protocol::variables::{Variables, VariablesOf, enactment};
 pub use crate::runtime::baton::Baton;
 pub use crate::runtime::defer::Deferred;
 pub use crate::runtime::mind::Mind;
@@ -44,16 +57,16 @@ pub use crate::runtime::plan::{Chosen, LAST_RANK, body};
 pub use crate::runtime::program::{Event, Program};
 pub use crate::show::Show;
 pub use crate::{
-    Accepts, Agent, Behaviour, Believes, Handle, Offers, Peer, Pursues, Pursuit, Reveals, Shares,
-    Stores,
+    Accepts, Agent, Behaviour, Believes, Failure, Handle, Offers, Peer, Pursues, Pursuit, Reveals,
+    Shares, Stores,
 };
 
 /// The traits whose methods plans call, without their names.
 pub mod methods {
-    pub use crate::behaviour::tree::Shelve as _;
+    pub use crate::behaviour::tree::{OtherResult as _, Shelve as _};
     pub use crate::runtime::baton::Wait as _;
     pub use crate::show::{WithDebug as _, WithoutDebug as _};
-    pub use crate::{Agent as _, Within as _};
+    pub use crate::{Agent as _, Form as _, Within as _};
 }
 
 /// Stands in for code that has had its error, so that it causes no other. It is never built.

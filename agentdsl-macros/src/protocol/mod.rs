@@ -1,6 +1,8 @@
 //! `protocol!`: BSPL in, a module of typed roles, messages and forms out.
 
 mod check;
+mod emit;
+mod lower;
 mod model;
 mod place;
 mod syntax;
@@ -11,10 +13,19 @@ mod verify;
 use std::path::PathBuf;
 use std::{env, fs};
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
 
 use self::syntax::Files;
 use crate::diagnostics::Errors;
+
+pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
+    let Read { protocols, files } = read(input, errors);
+    let modules = protocols.iter().map(|it| emit::emit(krate, it, &lower::lower(it, errors)));
+    // Cargo rebuilds when a file that the compiler has read changes.
+    let files = files.iter().filter_map(|file| file.to_str());
+    quote!(#(#modules)* #(const _: &[u8] = ::core::include_bytes!(#files);)*)
+}
 
 /// What one invocation declares or includes.
 pub(crate) struct Read {
@@ -43,13 +54,4 @@ fn read_with(input: TokenStream, files: &Files<'_>, errors: &mut Errors) -> Read
         checked.protocol
     });
     Read { protocols: protocols.collect(), files: source.files }
-}
-
-pub(crate) fn expand(
-    _: &proc_macro2::TokenTree,
-    input: TokenStream,
-    errors: &mut Errors,
-) -> TokenStream {
-    read(input, errors);
-    TokenStream::new()
 }

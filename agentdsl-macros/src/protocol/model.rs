@@ -32,6 +32,8 @@ pub(crate) struct Protocol {
     pub(crate) parameters: Vec<Parameter>,
     /// In source order, each reference replaced by the messages that it stands for.
     pub(crate) messages: Vec<Message>,
+    /// It has no `#[allow(not_safe)]`, so it compiles only if it is safe.
+    pub(crate) safe: bool,
     /// Errors were reported, here or in a referenced protocol, so parts may be missing.
     pub(crate) broken: bool,
 }

@@ -70,17 +70,34 @@ impl<T: Send + 'static> Mailbox<T> {
     /// Waits for the oldest message. Giving up the wait loses nothing.
     #[track_caller]
     pub fn recv(&self) -> impl Future<Output = T> + Send + use<T> {
+        self.when_any(|queue| queue.pop().expect("the queue is not empty"))
+    }
+
+    /// Waits for a message, and takes the oldest only if it is `wanted`.
+    #[track_caller]
+    pub fn recv_if(
+        &self,
+        wanted: fn(&T) -> bool,
+    ) -> impl Future<Output = Option<T>> + Send + use<T> {
+        self.when_any(move |queue| wanted(&queue.items[0].0).then(|| queue.pop()).flatten())
+    }
+
+    #[track_caller]
+    fn when_any<R, F: Fn(&mut Queue<T>) -> R + Send>(
+        &self,
+        take: F,
+    ) -> impl Future<Output = R> + Send + use<T, R, F> {
         let (queue, at) = (self.0.clone(), Location::caller());
         poll_fn(move |cx| {
             let mut queue = lock(&queue);
-            let Some(message) = queue.pop() else {
-                if !queue.readers.iter().any(|reader| reader.will_wake(cx.waker())) {
-                    queue.readers.push(cx.waker().clone());
-                }
-                baton::refuse_if_atomic("a message", at);
-                return Poll::Pending;
-            };
-            Poll::Ready(message)
+            if !queue.items.is_empty() {
+                return Poll::Ready(take(&mut queue));
+            }
+            if !queue.readers.iter().any(|reader| reader.will_wake(cx.waker())) {
+                queue.readers.push(cx.waker().clone());
+            }
+            baton::refuse_if_atomic("a message", at);
+            Poll::Pending
         })
     }
 }
@@ -121,6 +138,7 @@ impl<T> Drop for Queue<T> {
 
 trait Subscriber<A>: Send {
     fn is_alive(&self) -> bool;
+    fn mailbox(&self) -> usize;
     /// Takes a copy if the template matches.
     fn offer(&self, agent: &A, message: &dyn Any) -> bool;
     fn claim_last(&self, claim: Claim);
@@ -134,6 +152,10 @@ struct Subscription<T, F> {
 impl<A, T: Send, F: Fn(&A, &dyn Any) -> Option<T> + Send> Subscriber<A> for Subscription<T, F> {
     fn is_alive(&self) -> bool {
         self.queue.strong_count() > 0
+    }
+
+    fn mailbox(&self) -> usize {
+        self.queue.as_ptr().addr()
     }
 
     fn offer(&self, agent: &A, message: &dyn Any) -> bool {
@@ -197,7 +219,14 @@ pub(crate) fn offer<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
     takers.clear();
     let all = agent.mind().more.iter().flat_map(|more| more.subscribers.all.iter().enumerate());
     let of_type = all.filter(|(_, (id, _))| *id == message.type_id());
-    takers.extend(of_type.filter(|(_, (_, it))| it.offer(agent, message)).map(|(at, _)| at));
+    // A behaviour's templates stand together, and only the first that matches takes the message.
+    let mut last_taker = None;
+    for (at, (_, subscriber)) in of_type {
+        if last_taker != Some(subscriber.mailbox()) && subscriber.offer(agent, message) {
+            last_taker = Some(subscriber.mailbox());
+            takers.push(at);
+        }
+    }
     let taken = !takers.is_empty();
     agent.mind_mut().more().subscribers.takers = takers;
     taken

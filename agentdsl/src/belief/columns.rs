@@ -24,7 +24,7 @@ impl Probe {
 
 /// Seeded at random, because keys may come from a network. No order ever depends on a hash.
 #[inline]
-fn hasher() -> impl Hasher {
+pub(crate) fn hasher() -> impl Hasher {
     static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
     SEED.build_hasher()
 }

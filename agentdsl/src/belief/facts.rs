@@ -63,7 +63,7 @@ pub(super) type Raise<A, T> = Option<fn(T) -> <A as Program>::Change>;
 
 /// A belief, or a rule whose facts are kept.
 #[derive(Default)]
-pub struct Facts<F>(pub(super) F);
+pub struct Facts<F>(pub(crate) F);
 
 impl<F: Store> Facts<F> {
     /// The facts that match, oldest first. The agent is only there for a rule that needs it.
@@ -77,6 +77,12 @@ impl<F: Store> Facts<F> {
         let probe = pattern.probe();
         watch::note_read(self, probe);
         self.0.candidates(view, probe).filter(move |row| pattern.matches(row))
+    }
+
+    /// The facts that `probe` finds, as a read that a `wait!` depends on.
+    pub(crate) fn watched(&self, probe: Probe) -> impl Iterator<Item = &F::Row> {
+        watch::note_read(self, probe);
+        self.0.candidates(View::Now, probe)
     }
 
     /// Adds a fact.

@@ -41,6 +41,12 @@ pub(super) fn note_read<T>(store: &T, probe: Probe) {
     }
 }
 
+pub(crate) fn note_any_belief() {
+    if TRACKING.get() {
+        record(ANY_BELIEF);
+    }
+}
+
 #[cold]
 fn record(read: Read) {
     READS.with_borrow_mut(|reads| reads.push(read));
@@ -122,7 +128,7 @@ impl Watch {
         &mut self,
         agent: &mut A,
         waker: &Waker,
-        query: impl FnOnce(&A) -> Option<T>,
+        query: impl FnOnce(&mut A) -> Option<T>,
     ) -> Option<T> {
         READS.with_borrow_mut(Vec::clear);
         TRACKING.set(true);
@@ -173,7 +179,7 @@ pub fn wait<A: Program, T, Q: FnMut(&A) -> Option<T>>(
     let at = Location::caller();
     let mut watch = Watch::default();
     poll_fn(move |cx| {
-        let check = |agent: &mut A| watch.check(agent, cx.waker(), &mut query);
+        let check = |agent: &mut A| watch.check(agent, cx.waker(), |agent| query(agent));
         let answer = ready!(baton::poll_visit(cx, check));
         if answer.is_none() {
             baton::refuse_if_atomic("a belief", at);

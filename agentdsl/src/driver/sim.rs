@@ -15,7 +15,7 @@ use crate::runtime::turn;
 use crate::runtime::world::{Driver, World};
 use crate::show::opaque_debug;
 use crate::sync::lock;
-use crate::{Addr, Agent, Config, Peer, Report};
+use crate::{Addr, Agent, Config, Faults, Peer, Report};
 
 /// How many steps an agent takes before the next one has its turn.
 const TURN: u32 = 256;
@@ -77,6 +77,7 @@ struct Stage {
     /// There is something in `shelved` or `unread`.
     news: AtomicBool,
     ended: AtomicBool,
+    faults: Mutex<Option<(Faults, fastrand::Rng)>>,
 }
 
 impl Driver for Stage {
@@ -90,6 +91,10 @@ impl Driver for Stage {
 
     fn now(&self) -> Duration {
         Duration::from_nanos(self.nanos.load(Relaxed))
+    }
+
+    fn protocol_delays(&self) -> Option<Vec<Duration>> {
+        lock(&self.faults).as_mut().map(|(faults, rng)| faults.arrivals(rng))
     }
 
     fn run_blocking(&self, work: Box<dyn FnOnce() + Send>) {
@@ -135,6 +140,13 @@ impl Sim {
     /// How many steps one run may take without time passing. The default is 50 million.
     pub fn set_step_limit(&mut self, steps: u64) {
         self.step_limit = steps;
+    }
+
+    /// Loses, duplicates, delays and reorders the protocol messages that are sent from now on.
+    pub fn set_faults(&mut self, faults: Faults) {
+        // No agent has the number 0, so this stream is the network's own.
+        *lock(&self.stage.faults) =
+            Some((faults, fastrand::Rng::with_seed(self.world.seed_for(0))));
     }
 
     /// Has the reports that `expected` accepts kept in [`reports`](Sim::reports), instead of
@@ -312,6 +324,9 @@ impl Sim {
 
     /// Moves time on to the next timer, unless that is after `end`, and fires it.
     fn advance(&mut self, end: Duration) -> bool {
+        if end == Duration::MAX && !self.world.timers.any_awaited() {
+            return false;
+        }
         let Some(next) = self.world.timers.next_alarm().filter(|next| *next <= end) else {
             return false;
         };

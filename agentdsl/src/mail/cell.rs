@@ -103,15 +103,25 @@ impl<A: Program> Cell<A> {
         seal: impl FnOnce(T) -> Envelope<A>,
     ) -> Result<(), (T, Refusal)> {
         let mut mailbox = self.lock();
-        if mailbox.closed {
-            return Err((item, Refusal::Stopped));
-        }
-        if limit == Limit::Applies && mailbox.backlog >= self.identity.world.config.backlog {
-            return Err((item, Refusal::Full));
+        if let Err(why) = self.admits(&mailbox, limit) {
+            return Err((item, why));
         }
         mailbox.backlog += 1;
         self.push(mailbox, seal(item));
         Ok(())
+    }
+
+    #[inline]
+    fn admits(&self, mailbox: &Mailbox<A>, limit: Limit) -> Result<(), Refusal> {
+        if mailbox.closed {
+            return Err(Refusal::Stopped);
+        }
+        let is_full = mailbox.backlog >= self.identity.world.config.backlog;
+        if is_full && limit == Limit::Applies { Err(Refusal::Full) } else { Ok(()) }
+    }
+
+    pub(crate) fn check_room(&self) -> Result<(), Refusal> {
+        self.admits(&self.lock(), Limit::Applies)
     }
 
     /// Posts an errand. If it is refused, whoever is waiting for it is told, or else the world is.

@@ -1,9 +1,293 @@
-//! The roles that an agent plays.
+//! The roles that an agent plays: connects each role's store to the mailbox and the plans.
 
-pub(crate) struct Roles<A>(std::marker::PhantomData<fn(A)>);
+use std::any::TypeId;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::cast::{Cast, News, Port};
+use super::instance::{Instance, Value};
+use super::listeners::{self, Listeners, Subject, Topic};
+use super::schema::Schema;
+use super::space::Stage;
+use super::store::{Happening, RoleStore, refusal};
+use super::variables;
+use crate::mail::cell::{Cell, Envelope, Limit};
+use crate::mail::error::Refusal;
+use crate::runtime::baton::Baton;
+use crate::runtime::mind::Job;
+use crate::runtime::plan::Plan;
+use crate::runtime::program::{Errand, Program};
+use crate::time::{Sleep, Timer};
+use crate::{Failure, Peer};
+
+/// One role of one protocol, as one agent type plays it.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub protocol: TypeId,
+    pub schema: &'static Schema,
+    pub role: usize,
+    pub auto: bool,
+}
+
+pub(crate) struct Roles<A> {
+    /// A store is absent only while it is being changed.
+    stores: Vec<((TypeId, usize), Option<Box<RoleStore>>)>,
+    listeners: Option<Listeners<A>>,
+    /// When each store next looks for expired enactments.
+    sweeps: Vec<Option<Duration>>,
+    memberships: Vec<Membership>,
+}
+
+/// Leaves the space when the agent's state is dropped.
+struct Membership(Arc<Stage>, u64);
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        self.0.remove(self.1);
+    }
+}
 
 impl<A> Default for Roles<A> {
     fn default() -> Self {
-        Self(std::marker::PhantomData)
+        Self { stores: Vec::new(), listeners: None, sweeps: Vec::new(), memberships: Vec::new() }
     }
+}
+
+impl<A: Program> Roles<A> {
+    fn listeners(&mut self) -> &Listeners<A> {
+        self.listeners.get_or_insert_with(Listeners::of_agent)
+    }
+
+    fn position(&mut self, part: Part) -> usize {
+        self.stores.iter().position(|(id, _)| *id == (part.protocol, part.role)).unwrap_or_else(
+            || {
+                let mut store = Box::new(RoleStore::new(part.schema, part.role));
+                store.follows_bindings = part.auto
+                    || self.listeners().get(part.protocol, Topic::Completed(part.role)).is_some();
+                self.stores.push(((part.protocol, part.role), Some(store)));
+                self.sweeps.push(None);
+                self.stores.len() - 1
+            },
+        )
+    }
+}
+
+/// The role's store, if anything has happened in it. If not, a `wait!` will hear when something does.
+pub(super) fn read<A: Program>(agent: &A, part: Part) -> Option<&RoleStore> {
+    let stores = agent.mind().more.iter().flat_map(|more| &more.roles.stores);
+    let store = stores
+        .filter(|(id, _)| *id == (part.protocol, part.role))
+        .find_map(|(_, store)| store.as_deref());
+    if store.is_none() {
+        crate::belief::watch::note_any_belief();
+    }
+    store
+}
+
+/// Changes a role's store, and then raises the events for what happened in it.
+pub(super) fn change<A: Program, R>(
+    agent: &mut A,
+    part: Part,
+    f: impl FnOnce(&mut RoleStore, Duration) -> R,
+) -> R {
+    let mind = agent.mind_mut();
+    let now = mind.world().driver.now();
+    let roles = &mut mind.more().roles;
+    let at = roles.position(part);
+    let mut store = roles.stores[at].1.take().expect("no plan runs while a store is changed");
+    let result = f(&mut store, now);
+    store.forms.iter_mut().for_each(|forms| forms.commit(mind, None, None));
+    for happening in store.happenings.drain(..) {
+        let (topic, subject) = match happening {
+            Happening::Received(it) => (Topic::Received(it.message), Subject::Message(it)),
+            Happening::Enabled(it) => (Topic::Enabled(it.message), Subject::Message(it)),
+            Happening::Bound(parameter, it) => (Topic::Bound(parameter), Subject::Message(it)),
+            Happening::Completed(it) => (Topic::Completed(part.role), Subject::Message(it)),
+        };
+        raise(agent, part, topic, subject);
+    }
+    let expiry = store.soonest_expiry.take();
+    agent.mind_mut().more().roles.stores[at].1 = Some(store);
+    expiry.into_iter().for_each(|time| sweep_by(agent, part, at, time));
+    result
+}
+
+pub(super) fn raise<A: Program>(agent: &mut A, part: Part, topic: Topic, subject: Subject) {
+    let mind = agent.mind_mut();
+    if let Some(listener) = mind.more().roles.listeners().get(part.protocol, topic).cloned() {
+        mind.push(Job::Call(Box::new(move |agent| {
+            listeners::react(agent, part, listener, subject)
+        })));
+    }
+}
+
+/// Makes sure that the store looks for expired enactments at `time` or before.
+fn sweep_by<A: Program>(agent: &mut A, part: Part, at: usize, time: Duration) {
+    let mind = agent.mind_mut();
+    let planned = &mut mind.more().roles.sweeps[at];
+    if planned.is_some_and(|planned| planned <= time) {
+        return;
+    }
+    *planned = Some(time);
+    let due = Sleep(Timer::at(mind.world().clone(), time).in_background());
+    mind.push(Job::Launch(Box::pin(async move {
+        due.await;
+        let mut baton = Baton::<A>::acquire().await;
+        let agent = baton.state();
+        if agent.mind_mut().more().roles.sweeps[at].take_if(|planned| *planned == time).is_some() {
+            let me = agent.mind().me();
+            change(agent, part, RoleStore::expire)
+                .into_iter()
+                .for_each(|failure| me.report(failure));
+        }
+    })));
+}
+
+/// Records a message as sent and delivers it, or else does neither.
+pub(super) fn send(
+    store: &mut RoleStore,
+    draft: Instance,
+    now: Duration,
+) -> Result<Option<usize>, Failure> {
+    store.check_emission(&draft, now)?;
+    let recipients = draft.schema().recipients;
+    let others = || recipients.iter().filter(|role| **role != store.role);
+    for port in others().map(|role| &draft.cast.players[*role].port) {
+        port.check_room().map_err(|why| why.failure(&draft, &port.peer()))?;
+    }
+    let instance = Arc::new(draft);
+    others().for_each(|role| instance.cast.players[*role].port.deliver(&instance));
+    if recipients.contains(&store.role) {
+        store.happenings.push(Happening::Received(instance.clone()));
+    }
+    Ok(store.add(&instance, now))
+}
+
+pub(super) fn emit<A: Program>(agent: &mut A, part: Part, draft: Instance) -> Result<(), Failure> {
+    if draft.cast.players[part.role].port.peer() != agent.mind().me() {
+        return Err(refusal(format!("{draft} is another agent's to send")));
+    }
+    change(agent, part, |store, now| {
+        let enactment = send(store, draft, now)?;
+        if part.auto { variables::send_what_is_ready(store, enactment, now) } else { Ok(()) }
+    })
+}
+
+/// Frees every enactment whose first key has this value, and says how many there were.
+pub(super) fn drop_enactments<A: Program>(agent: &mut A, part: Part, key: &Value) -> usize {
+    change(agent, part, |store, now| {
+        let open: Vec<_> =
+            store.with_key(key).into_iter().map(|(enactment, _)| enactment).collect();
+        open.iter().for_each(|enactment| store.abandon(*enactment, true, now));
+        open.len()
+    })
+}
+
+/// An agent of this process, in one role.
+pub(super) struct Local<A: Program>(pub Arc<Cell<A>>, pub Part);
+
+impl<A: Program> Port for Local<A> {
+    fn peer(&self) -> Peer {
+        Peer(Some(self.0.clone()))
+    }
+
+    fn check_room(&self) -> Result<(), Refusal> {
+        self.0.check_room()
+    }
+
+    fn deliver(&self, instance: &Arc<Instance>) {
+        let Some(delays) = self.0.identity.world.driver.protocol_delays() else {
+            let arrival = Arrival { part: self.1, instance: instance.clone(), is_copy: false };
+            return self.0.post_errand(Box::new(arrival), Limit::Waived);
+        };
+        for (nth, delay) in delays.into_iter().enumerate() {
+            let (cell, arrival) = (
+                self.0.clone(),
+                Arrival { part: self.1, instance: instance.clone(), is_copy: nth > 0 },
+            );
+            crate::time::call_after(&self.0.identity.world, delay, move || {
+                cell.post_errand(Box::new(arrival), Limit::Waived)
+            });
+        }
+    }
+
+    fn notify(&self, news: News) {
+        // A membership that never reaches the agent still has to end.
+        let membership = if let News::Joined(stage, number) = &news {
+            Some(Membership(stage.clone(), *number))
+        } else {
+            None
+        };
+        drop(self.0.post(
+            Box::new(Notice { part: self.1, news, membership }),
+            Limit::Waived,
+            |it| Envelope::Errand(it),
+        ));
+    }
+}
+
+struct Arrival {
+    part: Part,
+    instance: Arc<Instance>,
+    is_copy: bool,
+}
+
+impl<A: Program> Errand<A> for Arrival {
+    fn run(self: Box<Self>, agent: &mut A) -> Option<Plan> {
+        let Self { part, instance, .. } = *self;
+        let jobs = agent.mind().jobs();
+        let received = change(agent, part, |store, now| {
+            let enactment = store.receive(&instance, now)?;
+            if part.auto { variables::send_what_is_ready(store, enactment, now) } else { Ok(()) }
+        });
+        received.unwrap_or_else(|failure| agent.mind().me().report(failure));
+        // Its first plan starts as mail's plans do, so that one which waits counts as backlog.
+        agent.mind_mut().take_call(jobs).and_then(|call| call(agent))
+    }
+
+    fn refuse(self: Box<Self>, recipient: &Peer, why: Refusal) {
+        if !self.is_copy {
+            recipient.report(why.failure(&self.instance, recipient));
+        }
+    }
+}
+
+struct Notice {
+    part: Part,
+    news: News,
+    membership: Option<Membership>,
+}
+
+impl<A: Program> Errand<A> for Notice {
+    fn run(self: Box<Self>, agent: &mut A) -> Option<Plan> {
+        let Self { part, news, membership } = *self;
+        match news {
+            News::Joined(..) => agent.mind_mut().more().roles.memberships.extend(membership),
+            News::Casts(casts) => change(agent, part, |store, _| {
+                casts.iter().for_each(|cast| store.offer_openings(cast))
+            }),
+            News::Left(stage, number) => {
+                let is_gone = |cast: &Cast| {
+                    Arc::ptr_eq(&cast.space, &stage)
+                        && cast.players.iter().any(|it| it.number == number)
+                };
+                change(agent, part, |store, _| store.withdraw_openings(is_gone));
+                agent
+                    .mind_mut()
+                    .more()
+                    .roles
+                    .memberships
+                    .retain(|it| !(Arc::ptr_eq(&it.0, &stage) && it.1 == number));
+            }
+            News::Ready(stage) => {
+                raise(agent, part, Topic::Ready(part.role), Subject::Space(stage))
+            }
+            News::Failed(stage) => {
+                raise(agent, part, Topic::Failed(part.role), Subject::Space(stage))
+            }
+        }
+        None
+    }
+
+    fn refuse(self: Box<Self>, _: &Peer, _: Refusal) {}
 }

@@ -36,10 +36,12 @@ pub(crate) struct More<A> {
     pub floor: Option<Arc<Turnstile>>,
 }
 
+type Call<A> = Box<dyn FnOnce(&mut A) -> Option<Plan> + Send>;
+
 pub(crate) enum Job<A: Program> {
     Event(Event<A::Change>),
     /// An event that is not the agent's own, such as a protocol's.
-    Call(Box<dyn FnOnce(&mut A) -> Option<Plan> + Send>),
+    Call(Call<A>),
     Launch(Plan),
 }
 
@@ -103,6 +105,13 @@ impl<A: Program> Mind<A> {
             crate::mail::cell::trim(&mut self.agenda);
         }
         Some(job)
+    }
+
+    /// Takes the job at this place on the agenda, if it is a call.
+    pub(crate) fn take_call(&mut self, at: usize) -> Option<Call<A>> {
+        self.agenda.get(at).filter(|job| matches!(job, Job::Call(_)))?;
+        self.events -= 1;
+        if let Job::Call(call) = self.agenda.remove(at)? { Some(call) } else { None }
     }
 
     #[inline]

@@ -50,39 +50,41 @@ pub fn body<T, F: Future<Output = Outcome<T>>>(body: F) -> F {
 /// Handles an event. One with no applicable plan is of no interest to the agent.
 #[inline]
 pub(crate) fn react<A: Program>(agent: &mut A, event: Event<A::Change>) -> Option<Plan> {
-    if matches!(event, Event::Stop(_)) {
-        return start(agent.react(event));
-    }
-    react_by(agent, event, A::react)
+    let reacted = match event {
+        Event::Stop(_) => start(agent.react(event)),
+        _ => try_react(agent, event, A::react),
+    };
+    reacted.unwrap_or_default()
 }
 
+/// Runs the plan that `choose` finds for an event, or returns it if it waits. `Err` if there is none.
 #[inline]
-pub(crate) fn react_by<A: Program, E: Clone + Send + 'static>(
+pub(crate) fn try_react<A: Program, E: Clone + Send + 'static>(
     agent: &mut A,
     event: E,
     choose: fn(&mut A, E) -> Chosen<(), ()>,
-) -> Option<Plan> {
+) -> Result<Option<Plan>, ()> {
     if !A::PREEMPTIVE {
         return start(choose(agent, event));
     }
     match choose(agent, event.clone()) {
         Chosen::Waits(rank, _) => {
             let again = move |agent: &mut A| choose(agent, event.clone());
-            Some(intention(contend(agent, rank, again, |()| Ok(())), None))
+            Ok(Some(intention(contend(agent, rank, again, |()| Ok(())), None)))
         }
         chosen => start(chosen),
     }
 }
 
 #[inline]
-fn start(chosen: Chosen<(), ()>) -> Option<Plan> {
+fn start(chosen: Chosen<(), ()>) -> Result<Option<Plan>, ()> {
     match chosen {
-        Chosen::Nothing(()) => None,
+        Chosen::Nothing(()) => Err(()),
         Chosen::Ran(outcome) => {
             report_if_failed(outcome);
-            None
+            Ok(None)
         }
-        Chosen::Waits(_, body) => Some(intention(body, None)),
+        Chosen::Waits(_, body) => Ok(Some(intention(body, None))),
     }
 }
 

@@ -6,6 +6,7 @@ use crate::Peer;
 use crate::mail::error::Refusal;
 use crate::mail::letter::Opener;
 use crate::mail::recipient::Lookup;
+use crate::protocol::listeners::Listeners;
 
 /// The generated half of an agent.
 pub trait Program: Sized + Send + 'static {
@@ -34,6 +35,9 @@ pub trait Program: Sized + Send + 'static {
 
     /// Offers each type of message that the agent accepts.
     fn offer_ports(_lookup: &mut Lookup<'_, Self>) {}
+
+    /// Registers its plans for what happens in its protocols.
+    fn listen(_listeners: &mut Listeners<Self>) {}
 
     /// Raises the events for the initial beliefs, and adopts the maintained goals.
     fn wake_up(&mut self) {}

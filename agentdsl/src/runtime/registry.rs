@@ -158,5 +158,6 @@ impl World {
         let cells = registry.all();
         drop(registry);
         cells.iter().filter_map(|cell| cell.take_agent()).for_each(|agent| agent.abandon());
+        self.timers.clear();
     }
 }

@@ -25,6 +25,11 @@ pub(crate) trait Driver: Any + Send + Sync {
     /// The earliest timer is now earlier than it was.
     fn reset_alarm(&self) {}
 
+    /// If protocol messages are being mistreated: after how long each copy of the next one arrives.
+    fn protocol_delays(&self) -> Option<Vec<Duration>> {
+        None
+    }
+
     /// Runs work that would hold up other agents.
     fn run_blocking(&self, work: Box<dyn FnOnce() + Send>);
 

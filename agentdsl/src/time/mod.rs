@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-pub(crate) use self::timers::{Timer, Timers, nanos};
+pub(crate) use self::timers::{Timer, Timers, call_after, nanos};
 pub use self::within::{Elapsed, Timeout, Within};
 use crate::show::opaque_debug;
 

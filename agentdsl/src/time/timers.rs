@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
+use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use crate::runtime::world::World;
@@ -18,6 +18,8 @@ pub(crate) struct Timers(Mutex<Pending>);
 struct Pending {
     wakers: BTreeMap<Key, Waker>,
     set: u64,
+    /// How many are housekeeping, which no run of a `Sim` waits for. Their serials are odd.
+    background: usize,
     /// The deadline that the driver last heard of, which it will wake up for.
     alarm: Option<u64>,
 }
@@ -33,10 +35,23 @@ impl Timers {
         let mut pending = lock(&self.0);
         let mut due = Vec::new();
         while let Some(first) = pending.wakers.first_entry().filter(|it| it.key().0 <= nanos(now)) {
-            due.push(first.remove());
+            let ((_, serial), waker) = first.remove_entry();
+            pending.background -= usize::from(serial % 2 == 1);
+            due.push(waker);
         }
         drop(pending);
         due.into_iter().for_each(Waker::wake);
+    }
+
+    /// Whether any is more than housekeeping.
+    pub(crate) fn any_awaited(&self) -> bool {
+        let pending = lock(&self.0);
+        pending.wakers.len() > pending.background
+    }
+
+    pub(crate) fn clear(&self) {
+        let pending = std::mem::take(&mut *lock(&self.0));
+        drop(pending);
     }
 
     /// When the driver should next call [`Timers::fire`].
@@ -52,16 +67,22 @@ pub(crate) struct Timer {
     world: Arc<World>,
     deadline: u64,
     serial: Option<u64>,
+    background: bool,
 }
 
 impl Timer {
     pub(crate) fn at(world: Arc<World>, deadline: Duration) -> Self {
-        Self { world, deadline: nanos(deadline), serial: None }
+        Self { world, deadline: nanos(deadline), serial: None, background: false }
     }
 
     pub(crate) fn after(world: Arc<World>, delay: Duration) -> Self {
         let deadline = world.driver.now().saturating_add(delay);
         Self::at(world, deadline)
+    }
+
+    pub(crate) fn in_background(mut self) -> Self {
+        self.background = true;
+        self
     }
 
     pub(crate) fn is_due(&self) -> bool {
@@ -84,8 +105,9 @@ impl Timer {
 
     pub(crate) fn wake_when_due(&mut self, waker: &Waker) {
         let mut pending = lock(&self.world.timers.0);
-        pending.set += 1;
-        let serial = *self.serial.insert(pending.set);
+        pending.set += 2;
+        pending.background += usize::from(self.background);
+        let serial = *self.serial.insert(pending.set + u64::from(self.background));
         pending.wakers.insert((self.deadline, serial), waker.clone());
         if pending.alarm.is_none_or(|alarm| self.deadline < alarm) {
             pending.alarm = Some(self.deadline);
@@ -98,8 +120,26 @@ impl Timer {
 impl Drop for Timer {
     fn drop(&mut self) {
         if let Some(serial) = self.serial {
-            let waker = lock(&self.world.timers.0).wakers.remove(&(self.deadline, serial));
-            drop(waker);
+            let mut pending = lock(&self.world.timers.0);
+            let waker = pending.wakers.remove(&(self.deadline, serial));
+            pending.background -= usize::from(self.background && waker.is_some());
+            drop(pending);
         }
     }
+}
+
+/// Calls `f` after a delay, whatever becomes of the caller.
+pub(crate) fn call_after(world: &Arc<World>, delay: Duration, f: impl FnOnce() + Send + 'static) {
+    struct Call<F>(Mutex<Option<F>>);
+
+    impl<F: FnOnce() + Send> Wake for Call<F> {
+        fn wake(self: Arc<Self>) {
+            let f = lock(&self.0).take();
+            f.into_iter().for_each(|f| f());
+        }
+    }
+
+    let mut timer = Timer::after(world.clone(), delay);
+    timer.wake_when_due(&Arc::new(Call(Mutex::new(Some(f)))).into());
+    timer.serial = None;
 }

@@ -28,7 +28,8 @@ impl Printer<'_> {
             let (colon, segments) =
                 (&path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
             let check = auto.then(|| quote_spanned!(list(path).span(0)=> const _: () = __rt::check_auto(&#colon #(#segments)::*);));
-            quote!(#plays #check)
+            let automatic = auto.then(|| self.implement(quote!(__rt::Automatic<#path>), quote!()));
+            quote!(#plays #automatic #check)
         };
         let mut output: TokenStream = self.agent.roles.iter().map(plays).collect();
         if let [Role { path, .. }] =
@@ -106,7 +107,7 @@ impl Printer<'_> {
             listeners.extend(match event {
                 ProtocolEvent::Enabled => quote_spanned!(place=> #listeners_.enabled::<#role, _>(#witness, #reads_fields, #choose);),
                 ProtocolEvent::Received => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
-                ProtocolEvent::Bound => quote_spanned!(place=> #listeners_.bound::<#role, _>(#witness, #choose);),
+                ProtocolEvent::Bound => quote_spanned!(place=> #listeners_.bound::<#role, _, _>(#witness, #choose);),
                 ProtocolEvent::Ready => quote_spanned!(place=> #listeners_.ready::<#role>(#choose);),
                 ProtocolEvent::Failed => quote_spanned!(place=> #listeners_.failed::<#role>(#choose);),
                 ProtocolEvent::Completed => quote_spanned!(place=> #listeners_.completed::<#role>(#choose);),

@@ -53,6 +53,7 @@ pub(super) fn finish(draft: Draft<'_>, module: Ident) -> Checked {
 
     let syntax = draft.syntax;
     let protocol = Protocol {
+        safe: !syntax.header.allowed.not_safe,
         docs: syntax.header.docs.clone(),
         vis: syntax.header.vis.clone(),
         title: syntax.title.text.clone(),

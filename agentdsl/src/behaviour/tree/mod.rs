@@ -134,6 +134,26 @@ where
     }
 }
 
+/// The result of a goal that is a whole action. `.verdict()` gives it back if it can be judged,
+/// and otherwise falls to [`OtherResult`].
+#[derive(Debug)]
+pub struct GoalResult<T>(pub T);
+
+impl<T: Verdict> GoalResult<T> {
+    /// The result.
+    pub fn verdict(self) -> T {
+        self.0
+    }
+}
+
+/// A goal's result that says nothing of success.
+pub trait OtherResult: Sized {
+    /// Drops it.
+    fn verdict(self) {}
+}
+
+impl<T> OtherResult for GoalResult<T> {}
+
 /// A loop's count, from any integer. A negative one is no runs.
 pub fn count(runs: impl TryInto<u64>) -> Option<u64> {
     Some(runs.try_into().unwrap_or(0))

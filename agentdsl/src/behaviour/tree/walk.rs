@@ -235,7 +235,13 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
                 let mut results = Self::children(node).map(|child| self.foresee(child));
                 results.find(|result| *result != Some(on)).unwrap_or(Some(on))?
             }
-            Kind::Loop { .. } | Kind::Wait | Kind::Action => return None,
+            Kind::Loop { on } => match self.fields.get().count(self.baton.state(), node) {
+                Some(0) => on,
+                count => {
+                    self.foresee(node + 1).filter(|result| *result != on || count.is_some())?
+                }
+            },
+            Kind::Wait | Kind::Action => return None,
         };
         self.record(node, succeeded);
         Some(succeeded)

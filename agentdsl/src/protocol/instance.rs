@@ -1,0 +1,224 @@
+//! A message with values: one that was sent, or one that could be and lacks only its `out`s.
+
+use std::any::Any;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use super::cast::Cast;
+use super::schema::MessageSchema;
+use crate::belief::columns::{Mask, Probe, Shape, hash_one, hasher};
+use crate::show::opaque_debug;
+
+/// What a protocol's parameter can be.
+#[diagnostic::on_unimplemented(
+    message = "a protocol's parameter must be `Clone + PartialEq + Send + Sync`, and `{Self}` is not",
+    note = "add `#[derive(Clone, PartialEq)]`"
+)]
+pub trait Datum: Clone + PartialEq + Send + Sync + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone + PartialEq + Send + Sync + 'static> Datum for T {}
+
+trait Erased: Any + Send + Sync {
+    fn equals(&self, other: &dyn Any) -> bool;
+}
+
+impl<T: Datum> Erased for T {
+    fn equals(&self, other: &dyn Any) -> bool {
+        other.downcast_ref() == Some(self)
+    }
+}
+
+/// Prints a value that is known to be of the right type.
+pub type Printer = fn(&Value, &mut fmt::Formatter<'_>) -> fmt::Result;
+
+/// A parameter's value. Every message that repeats it shares it.
+#[derive(Clone)]
+pub struct Value {
+    data: Arc<dyn Erased>,
+    /// Zero unless the parameter is a key somewhere.
+    pub(super) hash: u64,
+}
+
+impl Value {
+    /// The value of a parameter that is never a key.
+    pub fn plain<T: Datum>(value: T) -> Self {
+        Self { data: Arc::new(value), hash: 0 }
+    }
+
+    /// The value of one that is.
+    pub fn key<T: Datum + Eq + Hash>(value: T) -> Self {
+        Self { hash: hash_one(&value), data: Arc::new(value) }
+    }
+
+    /// The value, whose type the schema decides.
+    #[must_use]
+    pub fn get<T: Datum>(&self) -> &T {
+        (&*self.data as &dyn Any).downcast_ref().expect("a parameter has one type")
+    }
+}
+
+/// A value is the same as itself even if it is a NaN, so passing it on is never a contradiction.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.data, &other.data)
+            || (self.hash == other.hash && self.data.equals(&*other.data))
+    }
+}
+
+/// One message of one cast.
+#[derive(Clone)]
+pub struct Instance {
+    pub(crate) cast: Arc<Cast>,
+    pub(crate) message: usize,
+    /// One for each of the message's fields. A form has none yet for its `out`s.
+    pub(crate) values: Box<[Option<Value>]>,
+}
+
+impl Instance {
+    pub(crate) fn schema(&self) -> &'static MessageSchema {
+        &self.cast.schema().messages[self.message]
+    }
+
+    /// The value in the field at this position, which must have one.
+    #[must_use]
+    pub fn field<T: Datum>(&self, position: usize) -> T {
+        self.values[position].as_ref().expect("the field is bound").get::<T>().clone()
+    }
+
+    /// Binds the field at this position.
+    pub fn set(&mut self, position: usize, value: Value) {
+        self.values[position] = Some(value);
+    }
+
+    pub(super) fn value(&self, parameter: usize) -> Option<&Value> {
+        self.values[self.schema().position(parameter)?].as_ref()
+    }
+
+    /// The keys that it has values for.
+    pub(super) fn keys(&self) -> impl Iterator<Item = (usize, &Value)> + Clone {
+        let fields = self.schema().fields.iter().zip(&self.values).filter(|(field, _)| field.key);
+        fields.filter_map(|(field, value)| Some((field.parameter, value.as_ref()?)))
+    }
+
+    pub(super) fn key(&self, parameter: usize) -> Option<&Value> {
+        self.keys().find(|(key, _)| *key == parameter).map(|(_, value)| value)
+    }
+
+    /// Names the enactment that it has under these keys, if it carries them all.
+    pub(super) fn fingerprint(&self, keys: &[usize]) -> Option<u64> {
+        fingerprint(&self.cast, keys, |key| self.value(key))
+    }
+}
+
+pub(super) fn fingerprint<'a>(
+    cast: &Cast,
+    keys: &[usize],
+    value: impl Fn(usize) -> Option<&'a Value>,
+) -> Option<u64> {
+    let mut hasher = hasher();
+    cast.hash.hash(&mut hasher);
+    for key in keys {
+        (key, value(*key)?.hash).hash(&mut hasher);
+    }
+    Some(hasher.finish())
+}
+
+impl PartialEq for Instance {
+    fn eq(&self, other: &Self) -> bool {
+        self.message == other.message && self.cast == other.cast && self.values == other.values
+    }
+}
+
+/// The message and its keys, which is all that errors show: the rest may be large, or secret.
+impl fmt::Display for Instance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}`", self.schema().name)?;
+        for (at, (key, value)) in self.keys().enumerate() {
+            write!(
+                f,
+                "{} {} = ",
+                if at == 0 { " with" } else { "," },
+                self.cast.schema().parameters[key].name
+            )?;
+            (self.cast.space.print_key)(key)(value, f)?;
+        }
+        write!(f, " in the space `{}`", self.cast.space.name)
+    }
+}
+
+/// Lets instances of one message be kept in a relation. A column is the cast, or one linking field.
+pub(super) struct ByKeys;
+
+const CAST: Mask = 1 << 15;
+
+impl Shape<Arc<Instance>> for ByKeys {
+    /// Stands for the cast and the instance's own keys, whichever fields they are.
+    const KEY: Mask = Mask::MAX;
+
+    fn hash(row: &Arc<Instance>, mask: Mask) -> u64 {
+        let fields = row.schema().fields[..row.schema().links].iter().zip(&row.values).enumerate();
+        let wanted =
+            fields.filter(
+                |(at, (field, _))| {
+                    if mask == Self::KEY { field.key } else { mask & (1 << at) != 0 }
+                },
+            );
+        hash_columns(
+            (mask & CAST != 0).then_some(&*row.cast),
+            wanted.filter_map(|(_, (_, value))| Some(value.as_ref()?.hash)),
+        )
+    }
+
+    fn same_key(a: &Arc<Instance>, b: &Arc<Instance>) -> bool {
+        a.cast == b.cast && a.keys().eq(b.keys())
+    }
+}
+
+fn hash_columns(cast: Option<&Cast>, values: impl Iterator<Item = u64>) -> u64 {
+    let mut hasher = hasher();
+    cast.map(|cast| cast.hash).into_iter().chain(values).for_each(|hash| hasher.write_u64(hash));
+    hasher.finish()
+}
+
+/// Finds the instances of `message`, or else its forms, whose linking fields hash as `given` says.
+pub(super) fn probe(
+    message: &MessageSchema,
+    forms: bool,
+    cast: Option<&Cast>,
+    given: impl Fn(usize) -> Option<u64>,
+) -> Probe {
+    let (mut mask, mut is_key) = (if cast.is_some() { CAST } else { 0 }, cast.is_some());
+    let bound = message.fields[..message.links]
+        .iter()
+        .enumerate()
+        .filter(|(_, field)| !(forms && field.out));
+    let hashes = bound.filter_map(|(at, field)| {
+        let hash = given(field.parameter);
+        mask |= Mask::from(hash.is_some()) << at;
+        is_key &= hash.is_some() == field.key;
+        hash
+    });
+    let hash = hash_columns(cast, hashes);
+    match mask {
+        0 => Probe::ALL,
+        _ => Probe { mask: if is_key { ByKeys::KEY } else { mask }, hash },
+    }
+}
+
+/// Whether an instance is of this cast, and differs from `given` in no linking field.
+pub(super) fn agrees<'a>(
+    instance: &Instance,
+    cast: Option<&Cast>,
+    given: impl Fn(usize) -> Option<&'a Value>,
+) -> bool {
+    let mut links =
+        instance.schema().fields[..instance.schema().links].iter().zip(&instance.values);
+    cast.is_none_or(|cast| *instance.cast == *cast)
+        && links.all(|(field, value)| {
+            given(field.parameter).zip(value.as_ref()).is_none_or(|(a, b)| a == b)
+        })
+}
+
+opaque_debug!(Value, Instance);

@@ -1,0 +1,405 @@
+//! One role of one agent, in all its spaces: takes messages in, and keeps its forms up to date.
+//!
+//! It knows nothing of agents or plans. What they should hear of, it leaves in `happenings`.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::cast::Cast;
+use super::enactments::{Enactment, Enactments, key_sets};
+use super::history::{History, Keys, Knowledge, lookup};
+use super::instance::{ByKeys, Instance, Value, agrees, probe};
+use super::prospects::{Prospect, Prospects};
+use super::schema::Schema;
+use super::tombstones::{Seen, Tombstones};
+use crate::belief::facts::{Facts, Store as _, View};
+use crate::belief::relation::Relation;
+use crate::{Failure, FailureKind};
+
+pub(super) type Forms = Facts<Relation<Arc<Instance>, ByKeys>>;
+
+pub(super) struct RoleStore {
+    pub schema: &'static Schema,
+    pub role: usize,
+    pub history: History,
+    pub enactments: Enactments,
+    /// For each message, its enabled forms.
+    pub forms: Vec<Forms>,
+    families: Vec<Family>,
+    prospects: Prospects,
+    tombstones: Tombstones,
+    key_sets: Vec<Vec<usize>>,
+    /// Whether anyone wants to hear of single parameters, and of completion.
+    pub follows_bindings: bool,
+    pub happenings: Vec<Happening>,
+    /// When to look for expired enactments, if the last change gave a reason to.
+    pub soonest_expiry: Option<Duration>,
+}
+
+/// Messages of the role that have the same keys, and so are judged on the same knowledge.
+struct Family {
+    keys: Vec<usize>,
+    fresh: Vec<usize>,
+    messages: Vec<usize>,
+}
+
+pub(super) enum Happening {
+    Received(Arc<Instance>),
+    Enabled(Arc<Instance>),
+    Bound(usize, Arc<Instance>),
+    Completed(Arc<Instance>),
+}
+
+pub(super) fn refusal(text: String) -> Failure {
+    Failure::new(FailureKind::Protocol, text)
+}
+
+impl RoleStore {
+    pub(super) fn new(schema: &'static Schema, role: usize) -> Self {
+        let mut families: Vec<Family> = Vec::new();
+        for (at, message) in schema.sent_by(role).filter(|(_, message)| !message.opens()) {
+            let (fresh, keys): (Vec<_>, Vec<_>) =
+                message.keys().partition(|key| message.outs().any(|out| out == *key));
+            match families.iter_mut().find(|family| family.keys == keys && family.fresh == fresh) {
+                Some(family) => family.messages.push(at),
+                None => families.push(Family { keys, fresh, messages: vec![at] }),
+            }
+        }
+        Self {
+            schema,
+            role,
+            history: History::new(schema, role),
+            enactments: Enactments::new(schema),
+            forms: schema.messages.iter().map(|_| Forms::default()).collect(),
+            families,
+            prospects: Prospects::new(schema, role),
+            tombstones: Tombstones::default(),
+            key_sets: key_sets(schema),
+            follows_bindings: false,
+            happenings: Vec::new(),
+            soonest_expiry: None,
+        }
+    }
+
+    /// Takes in a message, and says which enactment is still open for it. A duplicate changes
+    /// nothing, and neither does a message that is refused.
+    pub(super) fn receive(
+        &mut self,
+        instance: &Arc<Instance>,
+        now: Duration,
+    ) -> Result<Option<usize>, Failure> {
+        if self.history.twin(instance).is_some_and(|twin| twin == instance) {
+            return Ok(None);
+        }
+        match self.tombstone(instance, now) {
+            Some(true) => return Ok(None),
+            Some(false) => {
+                return Err(refusal(format!("{instance} was refused: its enactment is over")));
+            }
+            None => {}
+        }
+        let twin = self.history.twin(instance);
+        let differing = twin.and_then(|twin| {
+            instance
+                .schema()
+                .fields
+                .iter()
+                .find(|it| twin.value(it.parameter) != instance.value(it.parameter))
+        });
+        if let Some(parameter) =
+            differing.map(|field| field.parameter).or_else(|| self.history.contradiction(instance))
+        {
+            let name = self.schema.parameters[parameter].name;
+            return Err(refusal(format!(
+                "{instance} was refused: `{name}` already has another value"
+            )));
+        }
+        self.happenings.push(Happening::Received(instance.clone()));
+        Ok(self.add(instance, now))
+    }
+
+    /// If the message's enactment or a parent has been freed: whether it had this message.
+    fn tombstone(&self, instance: &Instance, now: Duration) -> Option<bool> {
+        let own = self
+            .key_sets
+            .iter()
+            .filter(|keys| keys.iter().all(|key| instance.schema().has_key(*key)));
+        let found = own.filter_map(|keys| self.tombstones.get(instance.fingerprint(keys)?, now));
+        found.map(|seen| seen.has(instance.message)).reduce(|a, b| a || b)
+    }
+
+    /// The enabled forms of one message that agree with `given`.
+    pub(super) fn forms_of<'a, 'v>(
+        &'a self,
+        message: usize,
+        cast: Option<&'v Cast>,
+        given: impl Fn(usize) -> Option<&'v Value> + Copy,
+    ) -> impl Iterator<Item = &'a Arc<Instance>> {
+        let probe = probe(&self.schema.messages[message], true, cast, |key| {
+            given(key).map(|value| value.hash)
+        });
+        self.forms[message].watched(probe).filter(move |form| agrees(form, cast, given))
+    }
+
+    /// Whether the form that `draft` was made from is still enabled.
+    pub(super) fn is_enabled(&self, draft: &Instance) -> bool {
+        self.forms_of(draft.message, Some(&draft.cast), |key| draft.key(key)).next().is_some()
+    }
+
+    pub(super) fn check_emission(&self, draft: &Instance, now: Duration) -> Result<(), Failure> {
+        if !self.is_enabled(draft) {
+            return Err(refusal(format!("{draft} is no longer enabled")));
+        }
+        let message = draft.schema();
+        let is_taken = || {
+            let known = self.history.knowledge(&draft.cast, |key| draft.key(key), &[]);
+            self.tombstone(draft, now).is_some()
+                || message.unknowns().any(|it| known.of(it).is_some())
+        };
+        if message.fields.iter().any(|field| field.key && field.out) && is_taken() {
+            return Err(refusal(format!("{draft} was not sent: that key has been used already")));
+        }
+        Ok(())
+    }
+
+    /// Records a message that is sent or accepted, and says which enactment is still open for it.
+    pub(super) fn add(&mut self, instance: &Arc<Instance>, now: Duration) -> Option<usize> {
+        let completes = self.follows_bindings && self.note_bindings(instance);
+        self.history.insert(instance.clone());
+        let own = self.enactments.touch(&instance.cast, |key| instance.value(key), now);
+        own.into_iter().for_each(|own| self.enactments.all[own].instances.push(instance.clone()));
+        let others = own.map_or(&[][..], |own| &self.enactments.all[own].instances);
+        for (family, keys) in self.affected(instance, others) {
+            self.refresh(family, &instance.cast, &keys);
+        }
+        let own = own?;
+        if completes {
+            self.enactments.all[own].completed = true;
+            self.happenings.push(Happening::Completed(instance.clone()));
+        }
+        self.free_if_over(own, instance, now).inspect(|own| self.note_expiry(*own))
+    }
+
+    /// Notes the parameters that a message is about to make known, and whether they complete it.
+    fn note_bindings(&mut self, instance: &Arc<Instance>) -> bool {
+        let known = self.history.knowledge(&instance.cast, |key| instance.key(key), &[]);
+        let new: Vec<_> = instance
+            .schema()
+            .fields
+            .iter()
+            .map(|field| field.parameter)
+            .filter(|it| known.of(*it).is_none())
+            .collect();
+        let mut needed = (0..)
+            .zip(self.schema.parameters)
+            .filter(|(_, parameter)| parameter.completes)
+            .map(|(at, _)| at);
+        let completes = needed.clone().any(|it| new.contains(&it))
+            && needed.all(|it| new.contains(&it) || known.of(it).is_some());
+        if instance.schema().sender != Some(self.role) {
+            self.happenings.extend(
+                new.into_iter().map(|parameter| Happening::Bound(parameter, instance.clone())),
+            );
+        }
+        completes
+    }
+
+    /// The families, each with key values, whose forms `instance` may bear on. For a family with
+    /// which it shares no key, it can do so only through `others`, or if it has no keys at all.
+    fn affected(&self, instance: &Instance, others: &[Arc<Instance>]) -> Vec<(usize, Keys)> {
+        let mut affected = Vec::new();
+        for (at, Family { keys, fresh, .. }) in self.families.iter().enumerate() {
+            if fresh.iter().any(|key| instance.schema().carries(*key)) {
+                continue;
+            }
+            let (start, mut found) = (project(instance, keys), Vec::new());
+            let mut search =
+                |start| self.history.complete(&instance.cast, start, (keys, fresh), &mut found);
+            if start.is_empty() && instance.keys().next().is_some() {
+                others
+                    .iter()
+                    .map(|it| project(it, keys))
+                    .filter(|it| !it.is_empty())
+                    .for_each(search);
+            } else {
+                search(start);
+            }
+            affected.extend(found.into_iter().map(|keys| (at, keys)));
+        }
+        affected
+    }
+
+    fn refresh(&mut self, family: usize, cast: &Arc<Cast>, keys: &Keys) {
+        let Family { fresh, messages, .. } = &self.families[family];
+        let known = self.history.knowledge(cast, |key| lookup(keys, key), fresh);
+        for &at in messages {
+            let (message, given) = (&self.schema.messages[at], |key| lookup(keys, key));
+            let enabled = message.ins().all(|it| known.of(it).is_some())
+                && !message.unknowns().any(|it| known.of(it).is_some())
+                && !known.0.iter().any(|instance| instance.message == at);
+            let (probe, forms) = (
+                probe(message, true, Some(cast), |key| given(key).map(|it| it.hash)),
+                &mut self.forms[at].0,
+            );
+            let is_it = |form: &Arc<Instance>| agrees(form, Some(cast), given);
+            if !enabled {
+                forms.remove(probe, is_it);
+            } else if !forms.candidates(View::Now, probe).any(is_it) {
+                let form = form(cast, at, keys, &known);
+                self.happenings.push(Happening::Enabled(form.clone()));
+                forms.insert(form);
+            }
+        }
+    }
+
+    /// Enables the messages that open an enactment, for a cast that the role has become part of.
+    pub(super) fn offer_openings(&mut self, cast: &Arc<Cast>) {
+        for (at, _) in self.schema.sent_by(self.role).filter(|(_, message)| message.opens()) {
+            let form = form(cast, at, &Keys::new(), &Knowledge(Vec::new()));
+            if !self.is_enabled(&form) {
+                self.happenings.push(Happening::Enabled(form.clone()));
+                self.forms[at].insert(form);
+            }
+        }
+    }
+
+    pub(super) fn withdraw_openings(&mut self, is_gone: impl Fn(&Cast) -> bool) {
+        for (at, _) in self.schema.sent_by(self.role).filter(|(_, message)| message.opens()) {
+            self.forms[at].0.remove(crate::belief::columns::Probe::ALL, |form| is_gone(&form.cast));
+        }
+    }
+
+    fn prospect(&mut self, instance: &Instance) -> Prospect {
+        let (history, level) = (&self.history, instance.schema());
+        let is_seen = |at: &usize| {
+            let message = &self.schema.messages[*at];
+            let own_key = |key| instance.key(key).filter(|_| message.has_key(key));
+            message.encloses(level)
+                && history.find(*at, Some(&instance.cast), own_key).next().is_some()
+        };
+        self.prospects.judge(instance.message, history.visible().filter(is_seen))
+    }
+
+    fn free_if_over(&mut self, own: usize, latest: &Arc<Instance>, now: Duration) -> Option<usize> {
+        if self.key_sets.len() > 1 && self.prospect(latest).spent {
+            self.free_child(own, latest, now);
+        }
+        while let Some(next) =
+            self.enactments.all[own].instances.get(self.enactments.all[own].finished).cloned()
+        {
+            if self.history.twin(&next).is_some() && !self.prospect(&next).finished {
+                return Some(own);
+            }
+            self.enactments.all[own].finished += 1;
+        }
+        let over = self.enactments.remove(own);
+        if self.follows_bindings && !over.completed {
+            self.happenings.push(Happening::Completed(latest.clone()));
+        }
+        over.instances
+            .iter()
+            .for_each(|instance| self.bury(instance, Seen::one(instance.message), now));
+        None
+    }
+
+    fn free_child(&mut self, own: usize, child: &Instance, now: Duration) {
+        let is_alike = |at: &usize| child.schema().encloses(&self.schema.messages[*at]);
+        let alike = self.history.visible().filter(is_alike);
+        let spent: Vec<_> = alike
+            .filter_map(|at| {
+                self.history.find(at, Some(&child.cast), |key| child.key(key)).next().cloned()
+            })
+            .collect();
+        spent.iter().for_each(|instance| self.bury(instance, Seen::one(instance.message), now));
+        let enactment = &mut self.enactments.all[own];
+        enactment.spent += spent.len();
+        if enactment.spent * 2 > enactment.instances.len() {
+            enactment.instances.retain(|instance| self.history.twin(instance).is_some());
+            (enactment.spent, enactment.finished) = (0, 0);
+        }
+    }
+
+    fn bury(&mut self, instance: &Arc<Instance>, seen: Seen, now: Duration) {
+        self.history.remove(instance);
+        let message = instance.schema();
+        let keys = self.key_sets.iter().find(|keys| {
+            keys.len() == message.keys().count() && keys.iter().all(|key| message.has_key(*key))
+        });
+        if let Some(fingerprint) = keys.and_then(|keys| instance.fingerprint(keys)) {
+            self.tombstones.add(fingerprint, seen, now, instance.cast.space.retention);
+        }
+    }
+
+    /// Frees an enactment that could have gone on. If that is `on_purpose`, no later message about
+    /// it is worth a report.
+    pub(super) fn abandon(&mut self, enactment: usize, on_purpose: bool, now: Duration) {
+        let gone = self.enactments.remove(enactment);
+        let affected: Vec<_> =
+            gone.instances.iter().flat_map(|instance| self.affected(instance, &[])).collect();
+        for instance in &gone.instances {
+            self.bury(
+                instance,
+                if on_purpose { Seen::EVERYTHING } else { Seen::one(instance.message) },
+                now,
+            );
+        }
+        affected.into_iter().for_each(|(family, keys)| self.refresh(family, &gone.cast, &keys));
+    }
+
+    pub(super) fn note_expiry(&mut self, enactment: usize) {
+        let expires = self.enactments.all[enactment].expires();
+        self.soonest_expiry = Some(self.soonest_expiry.map_or(expires, |known| known.min(expires)));
+    }
+
+    /// Frees the enactments that have been idle too long, and gives a report for each.
+    pub(super) fn expire(&mut self, now: Duration) -> Vec<Failure> {
+        let expired =
+            self.enactments.all.iter().filter(|(_, it)| it.expires() <= now).map(|(at, _)| at);
+        let reports = expired.collect::<Vec<_>>().into_iter().map(|at| {
+            let Enactment { cast, instances, .. } = &self.enactments.all[at];
+            let last = instances
+                .last()
+                .map_or("values that were set and never sent".to_owned(), ToString::to_string);
+            let text = format!(
+                "an enactment of `{}` expired, {:?} after {last}",
+                self.schema.name, cast.space.expiry
+            );
+            self.abandon(at, false, now);
+            refusal(text)
+        });
+        let reports = reports.collect();
+        // Looking costs a pass over all of them, so it is not done much more often than it pays.
+        let next = |it: &Enactment| it.expires().max(now.saturating_add(it.cast.space.expiry / 16));
+        self.soonest_expiry = self.enactments.all.iter().map(|(_, it)| next(it)).min();
+        reports
+    }
+
+    /// The oldest instance of each open enactment whose first key has this value.
+    pub(super) fn with_key(&self, key: &Value) -> Vec<(usize, &Arc<Instance>)> {
+        let first = self.schema.key;
+        let carriers = self.history.visible().filter(|at| self.schema.messages[*at].carries(first));
+        let instances = carriers
+            .flat_map(|at| self.history.find(at, None, move |it| (it == first).then_some(key)));
+        let mut found: Vec<_> = instances
+            .filter_map(|instance| self.enactments.find(&instance.cast, |key| instance.value(key)))
+            .collect();
+        found.sort_unstable();
+        found.dedup();
+        found
+            .into_iter()
+            .filter_map(|at| Some((at, self.enactments.all[at].instances.first()?)))
+            .collect()
+    }
+}
+
+fn project(instance: &Instance, keys: &[usize]) -> Keys {
+    keys.iter().filter_map(|key| Some((*key, instance.value(*key)?.clone()))).collect()
+}
+
+fn form(cast: &Arc<Cast>, message: usize, keys: &Keys, known: &Knowledge<'_>) -> Arc<Instance> {
+    let fields = cast.schema().messages[message].fields.iter();
+    let values = fields.map(|it| {
+        lookup(keys, it.parameter).or_else(|| known.of(it.parameter)).filter(|_| !it.out).cloned()
+    });
+    Arc::new(Instance { cast: cast.clone(), message, values: values.collect() })
+}
