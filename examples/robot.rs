@@ -2,7 +2,7 @@
 //!
 //! The room warms unless the robot stands holding the door open, and the plug is on the far side.
 //! Charging interrupts airing, and overheating interrupts charging. The dynamics are those of the
-//! robot in Giovanni Sileno's single-scriptCC.
+//! robot in single-scriptCC (`gsileno/single-scriptcc`).
 
 use agentdsl::prelude::*;
 
