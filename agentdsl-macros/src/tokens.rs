@@ -110,7 +110,7 @@ pub(crate) fn after_angles(tokens: &Tokens, at: usize) -> usize {
     tokens.len()
 }
 
-/// The first position in an expression that `stop` accepts, outside `::<..>` and `|..|`.
+/// The first position in an expression that `stop` accepts, outside `<..>` and `|..|`.
 pub(crate) fn find_in_expression(
     tokens: &Tokens,
     from: usize,
@@ -118,13 +118,30 @@ pub(crate) fn find_in_expression(
 ) -> usize {
     let mut at = from;
     while at < tokens.len() && !stop(at) {
-        at = if tokens.is_punct(at, "::") && tokens.is_punct(at + 2, "<") {
-            after_angles(tokens, at + 2)
+        let (rest, here) = (&tokens[from..], at - from);
+        at = if opens_generics(rest, here) {
+            after_angles(tokens, at)
         } else {
-            closure_parameters(&tokens[from..], at - from).map_or(at + 1, |end| from + end)
+            closure_parameters(rest, here).map_or(at + 1, |end| from + end)
         };
     }
     at
+}
+
+/// Whether there is a `<` at `at` in an expression, and it is no operator.
+fn opens_generics(tokens: &Tokens, at: usize) -> bool {
+    if !tokens.is_punct(at, "<") || tokens.is_punct(at, "<=") {
+        return false;
+    }
+    let in_path = |at: &usize| {
+        tokens.is_punct(*at, ":") || (tokens.ident(*at).is_some() && !tokens.is_word(*at, "as"))
+    };
+    let before_path = (0..at).rev().find(|at| !in_path(at));
+    let in_type = before_path.is_some_and(|before| {
+        tokens.is_word(before, "as") || (before > 0 && tokens.is_punct(before - 1, "->"))
+    });
+    let is_shift = at > 0 && tokens.is_punct(at - 1, "<<");
+    in_type || (expects_operand(tokens, at) && !is_shift)
 }
 
 /// The first position in a type that `stop` accepts, outside `<..>`.
@@ -321,4 +338,27 @@ pub(crate) fn hidden(name: &Ident) -> Ident {
     let mut hidden = name.clone();
     hidden.set_span(Span::call_site());
     hidden
+}
+
+/// The names that Rust code may bind for itself, and perhaps others.
+pub(crate) fn rebound(tokens: &Tokens) -> BTreeSet<String> {
+    let until = |from: usize, stop: &dyn Fn(usize) -> bool| {
+        &tokens[from..(from..tokens.len()).find(|at| stop(*at)).unwrap_or(tokens.len())]
+    };
+    let mut names = BTreeSet::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let pattern = match token {
+            TokenTree::Group(group) => {
+                names.extend(rebound(&inside(group)));
+                continue;
+            }
+            _ if tokens.is_word(at, "let") => until(at, &|at| tokens.is_punct(at, "=")),
+            _ if tokens.is_word(at, "for") => until(at, &|at| tokens.is_word(at, "in")),
+            _ if tokens.is_word(at, "matches") => until(at, &|end| end == at + 3),
+            _ if tokens.is_punct(at, "=>") => &tokens[..at],
+            _ => &tokens[at..closure_parameters(tokens, at).unwrap_or(at)],
+        };
+        names.extend(mentions(pattern));
+    }
+    names
 }

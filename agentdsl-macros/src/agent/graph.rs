@@ -28,15 +28,14 @@ impl Graph {
         self.reaches(a, b) && self.reaches(b, a)
     }
 
-    /// The nodes, grouped by cycle, with each group after those that it depends on.
+    /// The nodes, grouped by cycle. They keep their order, except that each group comes after those
+    /// that it depends on.
     pub(super) fn strata(&self) -> Vec<Vec<usize>> {
-        let nodes = 0..self.reach.len();
-        let group =
-            |a| nodes.clone().filter(|b| a == *b || self.is_cycle(a, *b)).collect::<Vec<_>>();
-        let mut strata: Vec<_> =
-            nodes.clone().map(group).enumerate().filter(|(a, it)| it[0] == *a).collect();
+        let (mut left, mut strata): (Vec<_>, _) = ((0..self.reach.len()).collect(), Vec::new());
+        let is_below = |a, b| self.reaches(b, a) && !self.reaches(a, b);
+        while let Some(&next) = left.iter().find(|a| !left.iter().any(|b| is_below(*b, **a))) {
+            strata.push(left.extract_if(.., |b| *b == next || self.is_cycle(next, *b)).collect());
+        }
         strata
-            .sort_by_key(|(a, _)| nodes.clone().filter(|b| a == b || self.reaches(*a, *b)).count());
-        strata.into_iter().map(|(_, stratum)| stratum).collect()
     }
 }

@@ -4,8 +4,8 @@ use proc_macro2::{Ident, TokenTree};
 
 use super::ast::{Behaviour, Kind, State};
 use crate::diagnostics::{Errors, did_you_mean};
+use crate::query::Literal;
 use crate::query::check::{Binding, resolve};
-use crate::query::{Argument, Literal};
 use crate::tokens::{At, Tokens, inside, is_member, text};
 
 pub(super) fn check(behaviour: &mut Behaviour, errors: &mut Errors) {
@@ -51,21 +51,7 @@ fn check_templates(behaviour: &mut Behaviour, errors: &mut Errors) {
 
 /// The fields that a template reads, which it keeps copies of.
 pub(super) fn template_fields(condition: &[Literal]) -> Vec<Ident> {
-    let mut tokens = Vec::new();
-    for literal in condition {
-        match literal {
-            Literal::Test(value) | Literal::Let { value, .. } => tokens.extend_from_slice(value),
-            Literal::Atom(atom) | Literal::Not(atom) => {
-                tokens.extend(
-                    atom.columns()
-                        .filter_map(|it| if let Argument::Value(it) = it { Some(it) } else { None })
-                        .flatten()
-                        .cloned(),
-                );
-            }
-            Literal::Enabled { .. } => {}
-        }
-    }
+    let tokens: Vec<_> = condition.iter().flat_map(Literal::rust).flatten().cloned().collect();
     own_fields(&tokens, false)
 }
 

@@ -7,7 +7,7 @@ use super::ast::{Behaviour, Code, Kind, State, Template};
 use super::check::template_fields;
 use super::tree::Part;
 use crate::code::{Ending, Rewriter, Role, Setting, baton, frame, placeholder, this, tree_fields};
-use crate::declaration::fields;
+use crate::declaration::{fields, fragments};
 use crate::diagnostics::Errors;
 use crate::query::emit::{Scope, first};
 use crate::tokens::{At, camel_case, list, text};
@@ -21,11 +21,15 @@ struct Printer<'a> {
     baton: Ident,
 }
 
-pub(super) fn emit(krate: &TokenTree, behaviour: &Behaviour, errors: &mut Errors) -> TokenStream {
+pub(super) fn emit(
+    krate: &TokenTree,
+    behaviour: &Behaviour,
+    agent: Ident,
+    errors: &mut Errors,
+) -> TokenStream {
     let Behaviour { attributes, visibility, name, .. } = behaviour;
     let agent_type = behaviour.agent.as_ref().map_or(quote!(AnyAgent), |agent| quote!(#agent));
-    // The user's code names `agent`, so it needs the hygiene of the user's tokens.
-    let setting = Setting::in_behaviour(Ident::new("agent", name.span()), agent_type);
+    let setting = Setting::in_behaviour(agent, agent_type);
     let output = behaviour.output.as_ref().map_or(quote!(()), |output| quote!(#output));
     let (this, baton) = (this(Span::call_site()), baton(Span::call_site()));
     let mut printer = Printer { behaviour, setting, errors, output, this, baton };
@@ -73,7 +77,7 @@ impl Printer<'_> {
             return (None, templates.first().map(|Template { ty, .. }| quote!(#ty)));
         }
         let (mail, doc) =
-            (format_ident!("{name}Mail"), format!("A message that `{name}` receives."));
+            (format_ident!("{}Mail", name), format!("A message that `{name}` receives."));
         let variants = templates.iter().map(|Template { docs, name, ty, .. }| {
             let (variant, doc) = (camel_case(name), format!("One that matched `receives {name}`."));
             let docs = if docs.is_empty() { quote!(#[doc = #doc]) } else { docs.clone() };
@@ -224,8 +228,8 @@ impl Printer<'_> {
         }
         let subscribe = quote_spanned!(place=> subscribe::<_, #ty>);
         quote!({
-            struct Fields<#(#parameters),*> { #(#fields: #parameters),* }
-            let #this = Fields { #(#fields: __rt::Clone::clone(&self.#fields)),* };
+            struct __Fields<#(#parameters),*> { #(#fields: #parameters),* }
+            let #this = __Fields { #(#fields: __rt::Clone::clone(&self.#fields)),* };
             self.__mailbox.#subscribe(state, move |state, #name| {
                 #[allow(unused_variables)]
                 let #agent = state;
@@ -320,7 +324,7 @@ impl Printer<'_> {
     fn state(&mut self, at: usize, state: &State) -> TokenStream {
         let State { name, data, moves, code, is_final, .. } = state;
         let (ty, next) =
-            (self.state_type(), format_ident!("NextStateAfter{name}", span = Span::call_site()));
+            (self.state_type(), format_ident!("NextStateAfter{}", name, span = Span::call_site()));
         let value = if *is_final { self.output.clone() } else { quote!(#next) };
         let enter =
             self.state_hook("enter", state).map(|hook| quote!(let entered = #hook; entered?;));
@@ -402,8 +406,10 @@ impl Printer<'_> {
 
     fn action(&mut self, at: usize, code: &[TokenTree]) -> TokenStream {
         let setting = Setting { in_tree: true, ..self.setting.clone() };
+        // A `run` node has added an `agent` of its own.
+        let code = list(fragments::unify(code.stream(), "agent", setting.agent.span()));
         let body = Rewriter::new(&setting, Role::Plan(None), self.errors).body(
-            code,
+            &code,
             Ending::Verdict,
             false,
         );

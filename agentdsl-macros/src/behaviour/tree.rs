@@ -1,12 +1,12 @@
 //! The grammar of behaviour trees, which it flattens into a table.
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::quote;
+use quote::{quote, quote_spanned};
 
 use crate::code::statement::{arm_body_end, block_like_end};
 use crate::declaration::item::Item;
 use crate::diagnostics::{Errors, did_you_mean};
-use crate::tokens::{At, Tokens, inside, list, parse_pattern};
+use crate::tokens::{At, Tokens, inside, list, local, parse_pattern};
 
 const DEEPEST: usize = 64;
 
@@ -203,13 +203,13 @@ fn leaf(
             return Some((quote!(Wait), Part::Duration, duration.unwrap_or_else(|| rest.to_vec())));
         }
         "run" => {
-            let (agent, child) = (proc_macro2::Ident::new("agent", place), rest.stream());
-            quote::quote_spanned!(place=> { let child = #child; #agent.perform(child).await })
+            let (child, value) = (local("child", place), rest.stream());
+            quote_spanned!(place=> { let #child = #value; agent.perform(#child).await })
         }
         "receive" => {
             let pattern = parse_pattern(&tokens[1..arrow.unwrap_or(tokens.len())], place, errors)?;
             let then = arrow.map_or(quote!({}), |arrow| tokens[arrow + 2..].stream());
-            let received = quote::quote_spanned!(place=> self.recv().await);
+            let received = quote_spanned!(place=> self.recv().await);
             quote!(match #received { #pattern => #then, #[allow(unreachable_patterns)] _ => fail!("another message came first") })
         }
         // After `do`, a goal is a statement: its result is no verdict.

@@ -3,10 +3,11 @@
 use proc_macro2::{Delimiter, Ident, Span, TokenStream};
 use quote::quote;
 
+use super::statement::starts_function;
 use super::{Ending, Position, Rewriter, Role, Setting, baton, this, tree_fields};
 use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
-use crate::tokens::{At, Tokens};
+use crate::tokens::{At, Tokens, find_in_type, find_word, inside};
 
 pub(crate) struct Body {
     tokens: TokenStream,
@@ -127,20 +128,20 @@ impl Body {
 /// A helper `fn`. Its `self` is a real one, and in an agent it may use the sugar that cannot fail.
 pub(crate) fn function(item: &Item, setting: &Setting<'_>, errors: &mut Errors) -> TokenStream {
     let Item { attributes, visibility, head, .. } = item;
+    if item.is("const") && !starts_function(head) {
+        return quote!(#(#attributes)* #(#visibility)* #(#head)*;);
+    }
     let Some(last) =
         head.len().checked_sub(1).filter(|last| head.group(*last, Delimiter::Brace).is_some())
     else {
-        if item.is("const") {
-            return quote!(#(#attributes)* #(#visibility)* #(#head)*;);
-        }
         errors.at(head.span(head.len()), "expected the function's body after this", "add `{ .. }`");
         return TokenStream::new();
     };
-    let parameters =
-        (0..last).find_map(|at| head.group(at, Delimiter::Parenthesis)).map(crate::tokens::inside);
+    // Generics may have brackets of their own, as in `<F: Fn(u8)>`.
+    let opens = find_in_type(head, 0, |at| head.group(at, Delimiter::Parenthesis).is_some());
+    let parameters = head.group(opens, Delimiter::Parenthesis).map(inside);
     let wanted = if setting.vocabulary.is_some() { "self" } else { "agent" };
-    let agent =
-        parameters.iter().find_map(|it| it.ident(crate::tokens::find_word(it, wanted)?)).cloned();
+    let agent = parameters.iter().find_map(|it| it.ident(find_word(it, wanted)?)).cloned();
     let setting = Setting {
         agent: agent.unwrap_or_else(|| Ident::new(wanted, head.span(0))),
         ..setting.clone()

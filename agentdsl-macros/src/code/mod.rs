@@ -13,7 +13,9 @@ use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 pub(crate) use self::expression::placeholder;
-use self::statement::{after_prefix, arm_body_end, block_like_end, statements};
+use self::statement::{
+    after_prefix, arm_body_end, block_like_end, equals_of, starts_item, statements,
+};
 use self::vocabulary::Vocabulary;
 use crate::diagnostics::Errors;
 use crate::query::Atom;
@@ -82,8 +84,10 @@ pub(crate) struct Findings {
     pub hook_calls: Vec<(usize, Ident, &'static str)>,
     pub defers: Vec<Ident>,
     pub reads_self: bool,
-    /// The atoms in `query!` and `holds!`, each with the names that its query binds.
-    pub nested: Vec<(Atom, Vec<Ident>)>,
+    /// The atoms in `query!` and `holds!`.
+    pub nested: Vec<Atom>,
+    /// The names that those queries bind.
+    pub listed: Vec<Ident>,
 }
 
 /// What surrounds the tokens in hand.
@@ -212,7 +216,7 @@ impl<'a> Rewriter<'a> {
                 Position { atomic: true, ..position.inner() },
             );
         }
-        let rewritten = if ["fn", "impl"].iter().any(|it| rest.is_word(0, it)) {
+        let rewritten = if starts_item(rest) {
             rest.stream()
         } else if let Some(sugar) = self.sugar_statement(rest, discarded, position) {
             sugar
@@ -228,10 +232,8 @@ impl<'a> Rewriter<'a> {
     }
 
     fn binding(&mut self, tokens: &Tokens, position: Position) -> TokenStream {
-        let is_equals =
-            |at: &usize| tokens.is_punct(*at, "=") && !(*at > 1 && tokens.is_punct(at - 2, "..="));
-        let equals = crate::tokens::find_in_type(tokens, 0, |at| is_equals(&at));
-        let Some(value) = tokens.get(equals + 1..) else { return tokens.stream() };
+        let Some(equals) = equals_of(tokens, 0) else { return tokens.stream() };
+        let value = &tokens[equals + 1..];
         let otherwise = value.len().checked_sub(2).filter(|at| value.is_word(*at, "else"));
         let (call, otherwise) = value.split_at(otherwise.unwrap_or(value.len()));
         let value = match self.goal_value(call, position) {

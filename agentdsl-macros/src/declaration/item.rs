@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-use crate::code::statement::arm_body_end;
+use crate::code::statement::{arm_body_end, starts_function};
 use crate::diagnostics::{Errors, did_you_mean};
 use crate::tokens::{At, Tokens, inside, list};
 
@@ -36,7 +36,7 @@ pub(crate) struct Grammar {
 const FUNCTION: &[&str] = &["fn", "async", "const"];
 
 pub(crate) fn split(input: TokenStream, grammar: &Grammar, errors: &mut Errors) -> Vec<Item> {
-    let tokens = list(input);
+    let tokens = list(super::fragments::unwrap(input));
     let (mut items, mut rest) = (Vec::new(), &tokens[..]);
     while !rest.is_empty() {
         if rest.is_punct(0, ";") || rest.is_punct(0, ",") {
@@ -75,14 +75,8 @@ pub(crate) fn take_attributes(rest: &mut &Tokens) -> Vec<Attribute> {
 }
 
 pub(crate) fn take_visibility(rest: &mut &Tokens) -> Vec<TokenTree> {
-    let from_macro = rest
-        .group(0, Delimiter::None)
-        .map(inside)
-        .is_some_and(|it| it.is_empty() || it.is_word(0, "pub"));
-    match rest.is_word(0, "pub") {
-        true => take(rest, 1 + usize::from(rest.group(1, Delimiter::Parenthesis).is_some())),
-        false => take(rest, usize::from(from_macro)),
-    }
+    let restricted = rest.group(1, Delimiter::Parenthesis).is_some();
+    take(rest, if rest.is_word(0, "pub") { 1 + usize::from(restricted) } else { 0 })
 }
 
 fn take_rest(
@@ -91,7 +85,8 @@ fn take_rest(
     errors: &mut Errors,
 ) -> (Vec<TokenTree>, Option<Vec<TokenTree>>) {
     let tokens = *rest;
-    let braced = grammar.braced.iter().chain(FUNCTION).any(|word| tokens.is_word(0, word));
+    let braced =
+        grammar.braced.iter().any(|word| tokens.is_word(0, word)) || starts_function(tokens);
     for at in 0..tokens.len() {
         if tokens.is_punct(at, ";") {
             return (take(rest, at), None);
@@ -154,7 +149,7 @@ impl Item {
     }
 
     pub(crate) fn is_public(&self) -> bool {
-        !self.visibility.stream().to_string().is_empty()
+        !self.visibility.is_empty()
     }
 
     /// Takes out `#[name]`, if it is there.

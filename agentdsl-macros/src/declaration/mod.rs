@@ -2,4 +2,5 @@
 
 pub(crate) mod cfg;
 pub(crate) mod fields;
+pub(crate) mod fragments;
 pub(crate) mod item;

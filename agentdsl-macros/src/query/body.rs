@@ -38,9 +38,10 @@ pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens
     }
     for literal in &query {
         if let Literal::Atom(atom) | Literal::Not(atom) = literal {
-            rewriter.found.nested.push((atom.clone(), bound.clone()));
+            rewriter.found.nested.push(atom.clone());
         }
     }
+    rewriter.found.listed.extend(bound);
 
     if name == "wait" {
         return wait(rewriter, name, &query, &listed);

@@ -18,7 +18,7 @@ pub(crate) struct Scope {
     variables: Vec<Variable>,
     loops: usize,
     /// For a rule's head variables: the value that may be wanted of each, as an `Option<&T>`.
-    pub wanted: Vec<(Ident, TokenStream)>,
+    wanted: Vec<(Ident, TokenStream)>,
 }
 
 #[derive(Clone)]
@@ -32,6 +32,10 @@ struct Variable {
 pub(crate) type Innermost<'a, 'b> = dyn FnMut(&mut Rewriter<'b>, &mut Scope) -> TokenStream + 'a;
 
 impl Scope {
+    pub(crate) fn wanting(wanted: Vec<(Ident, TokenStream)>) -> Self {
+        Self { wanted, ..Self::default() }
+    }
+
     /// Adds a variable that is a reference.
     pub(crate) fn borrow(&mut self, name: &Ident) {
         self.variables.push(Variable { name: name.clone(), owned_in: None });
@@ -94,14 +98,7 @@ pub(crate) fn loops<'b>(
     innermost: &mut Innermost<'_, 'b>,
 ) -> TokenStream {
     let Some((literal, rest)) = literals.split_first() else { return innermost(rewriter, scope) };
-    let for_rust = match literal {
-        Literal::Atom(atom) | Literal::Not(atom) => atom
-            .columns()
-            .filter(|it| matches!(it, Argument::Value(_)))
-            .flat_map(Argument::mentions)
-            .collect(),
-        other => other.mentions(),
-    };
+    let for_rust = literal.rust().into_iter().flat_map(mentions).collect();
     let clones = scope.materialise(&for_rust);
     let step = match literal {
         Literal::Atom(atom) => {
@@ -154,7 +151,7 @@ fn select(rewriter: &mut Rewriter<'_>, atom: &Atom, scope: &Scope) -> TokenStrea
             },
             Argument::Value(tokens) => rewriter.rust(tokens),
         };
-        let value = proc_macro2::Group::new(proc_macro2::Delimiter::Parenthesis, value);
+        let value = quote!((#value));
         match column == 0 && atom.from.is_some() {
             true => quote_spanned!(place=> &__rt::Peer::from(&#value)),
             false => quote_spanned!(place=> &#value),

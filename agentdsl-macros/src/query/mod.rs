@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Span, TokenTree};
 
-use crate::tokens::{bindings, mentions, text};
+use crate::tokens::{Tokens, bindings, mentions, text};
 
 #[derive(Clone)]
 pub(crate) enum Literal {
@@ -60,6 +60,10 @@ impl Atom {
 }
 
 impl Argument {
+    pub(crate) fn rust(&self) -> Option<&Tokens> {
+        if let Self::Value(tokens) = self { Some(tokens) } else { None }
+    }
+
     pub(crate) fn mentions(&self) -> BTreeSet<String> {
         match self {
             Self::Any => BTreeSet::new(),
@@ -78,6 +82,17 @@ impl Argument {
 }
 
 impl Literal {
+    /// The Rust expressions in it.
+    pub(crate) fn rust(&self) -> Vec<&Tokens> {
+        match self {
+            Self::Atom(atom) | Self::Not(atom) => {
+                atom.columns().filter_map(Argument::rust).collect()
+            }
+            Self::Let { value: tokens, .. } | Self::Test(tokens) => vec![tokens],
+            Self::Enabled { .. } => Vec::new(),
+        }
+    }
+
     /// The names that it reads or binds.
     pub(crate) fn mentions(&self) -> BTreeSet<String> {
         match self {

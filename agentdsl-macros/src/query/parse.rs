@@ -1,6 +1,6 @@
 //! The grammar of queries. It knows no declarations.
 
-use proc_macro2::{Delimiter, Span};
+use proc_macro2::{Delimiter, Group, Span, TokenTree};
 
 use super::{Argument, Atom, Literal};
 use crate::diagnostics::Errors;
@@ -41,7 +41,9 @@ fn literal(tokens: &Tokens, errors: &mut Errors) -> Option<Literal> {
         return None;
     }
     if !tokens.is_word(0, "let") {
-        return Some(Literal::Test(tokens.to_vec()));
+        // Brackets around all of it are ours, and rustc would advise removing them.
+        let bracketed = tokens.group(0, Delimiter::Parenthesis).filter(|_| tokens.len() == 1);
+        return Some(Literal::Test(bracketed.map_or_else(|| tokens.to_vec(), as_generated)));
     }
     let is_equals = |at: &usize| tokens.is_punct(*at, "=") && !tokens.is_punct(at - 1, ".=");
     let Some(equals) = (1..tokens.len() - 1).find(is_equals) else {
@@ -88,4 +90,10 @@ fn enabled(tokens: &Tokens, negated: bool, errors: &mut Errors) -> Option<Litera
         }
     };
     Some(Literal::Enabled { message: tokens[..last].to_vec(), form, negated })
+}
+
+fn as_generated(brackets: &Group) -> Vec<TokenTree> {
+    let mut brackets = brackets.clone();
+    brackets.set_span(Span::call_site().located_at(brackets.span()));
+    vec![brackets.into()]
 }

@@ -6,12 +6,12 @@ use syn::Type;
 use crate::agent::ast::{Agent, Clause};
 use crate::agent::graph::Graph;
 use crate::code::vocabulary::Vocabulary;
-use crate::code::{Rewriter, Role, Setting};
+use crate::code::{Findings, Rewriter, Role, Setting};
 use crate::diagnostics::Errors;
 use crate::query::check::{Binding, resolve};
 use crate::query::emit::{Scope, first};
 use crate::query::{Argument, Atom, Literal};
-use crate::tokens::{At, is_variable, text};
+use crate::tokens::{At, rebound, text};
 
 /// All the clauses of one name.
 pub(in crate::agent) struct Rule {
@@ -149,10 +149,8 @@ fn check_clause(clause: &mut Clause, vocabulary: &Vocabulary, errors: &mut Error
     let setting = Setting::in_agent(vocabulary);
     let mut rewriter = Rewriter::new(&setting, Role::Tracked("a rule"), errors);
     first(&mut rewriter, &clause.body, Scope::default(), &[]);
-    for (argument, _) in &clause.head {
-        if let Argument::Value(tokens) = argument {
-            rewriter.rust(tokens);
-        }
+    for tokens in clause.head.iter().filter_map(|(argument, _)| argument.rust()) {
+        rewriter.rust(tokens);
     }
 
     let variables = atom_variables(&clause.body);
@@ -171,17 +169,16 @@ fn check_clause(clause: &mut Clause, vocabulary: &Vocabulary, errors: &mut Error
             _ => {}
         }
     }
-    for (mut atom, inner) in rewriter.found.nested {
+    // A name that the clause's Rust code also binds may mean either variable, so it narrows nothing.
+    let Findings { nested, listed, .. } = rewriter.found;
+    let in_head = clause.head.iter().filter_map(|(argument, _)| argument.rust());
+    let rust = clause.body.iter().flat_map(Literal::rust).chain(in_head);
+    let ambiguous: Vec<_> = rust.flat_map(rebound).chain(listed.iter().map(text)).collect();
+    let is_own = |name: &&Ident| variables.contains(name) && !ambiguous.contains(&text(name));
+    for mut atom in nested {
         for argument in atom.from.iter_mut().chain(&mut atom.arguments) {
-            let outer = match argument {
-                Argument::Value(tokens) if tokens.len() == 1 => {
-                    tokens.ident(0).filter(|name| is_variable(name))
-                }
-                _ => None,
-            };
-            let outer =
-                outer.filter(|name| variables.contains(name) && !inner.contains(name)).cloned();
-            *argument = outer.map_or(Argument::Any, Argument::Name);
+            let name = argument.rust().filter(|it| it.len() == 1).and_then(|it| it.ident(0));
+            *argument = name.filter(is_own).cloned().map_or(Argument::Any, Argument::Name);
         }
         uses.push(Use { atom, plain: None });
     }
@@ -189,12 +186,16 @@ fn check_clause(clause: &mut Clause, vocabulary: &Vocabulary, errors: &mut Error
 }
 
 fn refuse_new_values(clause: &Clause, errors: &mut Errors) {
-    let copied = atom_variables(&clause.body);
+    // A computed value that a later atom has to match is one that a belief already has.
+    let is_copied = |name: &Ident| {
+        let last = clause.body.iter().rfind(|literal| literal.binds().contains(name));
+        matches!(last, Some(Literal::Atom(_)))
+    };
     let bound: Vec<_> =
         clause.body.iter().flat_map(Literal::binds).map(|name| text(&name)).collect();
     for (argument, _) in &clause.head {
         let is_new = match argument {
-            Argument::Name(name) => !copied.contains(name),
+            Argument::Name(name) => !is_copied(name),
             other => other.mentions().iter().any(|name| bound.contains(name)),
         };
         if is_new {

@@ -261,7 +261,7 @@ impl<'a> Printer<'a> {
             (relation.field(), relation.values(), &self.agent.visibility);
         let (believe, forget) = (prefixed("believe", name), prefixed("forget", name));
         let (settle, settling) =
-            (format_ident!("__settle_{name}", span = Span::call_site()), self.settle(relation));
+            (format_ident!("__settle_{}", name, span = Span::call_site()), self.settle(relation));
         let at = (0..columns.len()).map(syn::Index::from);
         let (ty, row) =
             (self.struct_type("belief", name, columns.iter().copied()), quote!((#(fact.#at,)*)));

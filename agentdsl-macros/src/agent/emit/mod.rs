@@ -1,6 +1,7 @@
 //! Prints an agent. It cannot fail: every mistake has been reported by now.
 
 mod beliefs;
+mod clauses;
 mod goals;
 mod messages;
 mod plans;
