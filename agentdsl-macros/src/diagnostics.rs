@@ -2,8 +2,10 @@
 
 use std::fmt::Display;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
+
+use crate::tokens::regroup;
 
 /// The mistakes found so far. Every stage adds to it and carries on with its best result.
 #[derive(Default)]
@@ -28,16 +30,37 @@ impl Errors {
         self.0.len()
     }
 
-    /// One `compile_error!` for each mistake, in source order.
-    pub(crate) fn into_tokens(mut self) -> TokenStream {
+    /// Puts one `compile_error!` for each mistake, in source order, in front of the macro's output.
+    pub(crate) fn attach_to(mut self, output: TokenStream) -> TokenStream {
         self.0.sort_by_key(|error| error.span().start());
-        self.0.iter().map(syn::Error::to_compile_error).collect()
+        let Some(first) = self.0.first() else { return output };
+        let output = fill_placeholders(output, &first.to_compile_error());
+        self.0.iter().map(syn::Error::to_compile_error).chain([output]).collect()
     }
 
     #[cfg(test)]
     pub(crate) fn messages(&self) -> Vec<String> {
         self.0.iter().map(ToString::to_string).collect()
     }
+}
+
+const PLACEHOLDER: &str = "__mistake";
+
+/// Stands in for an expression that has had its error, without causing another.
+pub(crate) fn placeholder() -> TokenStream {
+    Ident::new(PLACEHOLDER, Span::call_site()).into_token_stream()
+}
+
+/// rustc shows a repeated error once, and says nothing more about an expression that is one.
+fn fill_placeholders(tokens: TokenStream, error: &TokenStream) -> TokenStream {
+    let fill = |token| match token {
+        TokenTree::Group(group) => regroup(&group, fill_placeholders(group.stream(), error)),
+        TokenTree::Ident(name) if name == PLACEHOLDER => {
+            Group::new(Delimiter::Parenthesis, error.clone()).into()
+        }
+        other => other,
+    };
+    tokens.into_iter().map(fill).collect()
 }
 
 /// Stable Rust gives macros no way to attach a help line, so it goes in the message.

@@ -45,5 +45,5 @@ fn run(expand: Expand, input: TokenStream) -> TokenStream {
     let Some(krate) = input.next() else { return TokenStream::new() };
     let mut errors = Errors::default();
     let output = expand(&krate, input.collect(), &mut errors);
-    errors.into_tokens().into_iter().chain(output).collect()
+    errors.attach_to(output)
 }

@@ -6,9 +6,9 @@ use quote::{format_ident, quote, quote_spanned};
 use super::ast::{Behaviour, Code, Kind, State, Template};
 use super::check::template_fields;
 use super::tree::Part;
-use crate::code::{Ending, Rewriter, Role, Setting, baton, frame, placeholder, this, tree_fields};
+use crate::code::{Ending, Rewriter, Role, Setting, baton, frame, this, tree_fields};
 use crate::declaration::{fields, fragments};
-use crate::diagnostics::Errors;
+use crate::diagnostics::{Errors, placeholder};
 use crate::query::emit::{Scope, first};
 use crate::tokens::{At, camel_case, list, text};
 
@@ -339,7 +339,10 @@ impl Printer<'_> {
         let variants =
             moves.iter().map(|name| find(name).map_or(quote!(#name), |it| variant_named(name, it)));
         let arms = moves.iter().map(|name| {
-            let Some(target) = find(name) else { return quote!(#next::#name => __rt::mistake()) };
+            let Some(target) = find(name) else {
+                let mistake = placeholder();
+                return quote!(#next::#name { .. } => #mistake);
+            };
             let values: Vec<_> =
                 (0..target.data.len()).map(|at| format_ident!("value{at}")).collect();
             let values = (!values.is_empty()).then(|| quote!((#(#values),*)));

@@ -5,6 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 
 use super::statement::block_of;
 use super::{Ending, Position, Rewriter, Role, baton, this, tree_fields};
+use crate::diagnostics::placeholder;
 use crate::query;
 use crate::tokens::{At, Tokens, closure_parameters, expression_end, inside, is_member, regroup};
 
@@ -267,9 +268,4 @@ impl Ending {
             Self::Verdict => quote_spanned!(place=> __rt::Verdict::judge(#value)),
         }
     }
-}
-
-/// Stands in for something that has had its error, without causing another.
-pub(crate) fn placeholder() -> TokenStream {
-    quote!(__rt::mistake())
 }

@@ -6,7 +6,7 @@ use quote::quote;
 use super::statement::starts_function;
 use super::{Ending, Position, Rewriter, Role, Setting, baton, this, tree_fields};
 use crate::declaration::item::Item;
-use crate::diagnostics::Errors;
+use crate::diagnostics::{Errors, placeholder};
 use crate::tokens::{At, Tokens, find_in_type, find_word, inside};
 
 pub(crate) struct Body {
@@ -29,7 +29,7 @@ impl Rewriter<'_> {
         let (this, fields) = (this(Span::call_site()), tree_fields(Span::call_site()));
         let own = self.setting.in_tree.then(|| quote!(let mut #this = #fields.get();));
         Body {
-            tokens: if tokens.is_empty() { super::placeholder() } else { rewritten },
+            tokens: if tokens.is_empty() { placeholder() } else { rewritten },
             ending,
             place: tokens.span(0),
             defers: self.found.defers.clone(),

@@ -12,7 +12,6 @@ pub(crate) mod vocabulary;
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-pub(crate) use self::expression::placeholder;
 use self::statement::{
     after_prefix, arm_body_end, block_like_end, equals_of, starts_item, statements,
 };

@@ -3,10 +3,10 @@
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::expression::placeholder;
 use super::statement::statements;
 use super::vocabulary::KnownGoal;
 use super::{Ending, Link, Position, Rewriter, Role};
+use crate::diagnostics::placeholder;
 use crate::tokens::{
     At, Tokens, expects_operand, inside, is_variable, local, mentions, prefixed, split_expressions,
     text,
@@ -181,17 +181,17 @@ impl<'a> Rewriter<'a> {
                 "a condition cannot change beliefs",
                 "move this to the plan's body",
             );
-            return quote!(());
+            return placeholder();
         }
         if let Some(vocabulary) = self.setting.vocabulary {
             let Some(belief) = vocabulary.belief(name, values.len(), self.errors) else {
-                return quote!(());
+                return placeholder();
             };
             if belief.is_rule {
                 let problem =
                     format!("`{name}` is a rule, so its facts cannot be added or removed");
                 self.errors.at(name.span(), problem, "change the beliefs that it follows from");
-                return quote!(());
+                return placeholder();
             }
         }
         let (agent, method) = (

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenTree};
 
 use super::{Argument, Literal};
 use crate::code::vocabulary::Vocabulary;
-use crate::diagnostics::Errors;
+use crate::diagnostics::{Errors, placeholder};
 use crate::tokens::{At, text};
 
 /// Which names an atom may bind.
@@ -150,5 +150,5 @@ fn unknown(names: impl IntoIterator<Item = Ident>) -> Literal {
     names.sort();
     names.dedup();
     let pattern: Vec<TokenTree> = crate::tokens::list(quote::quote!((#(#names,)*)));
-    Literal::Let { pattern, value: crate::tokens::list(crate::code::placeholder()) }
+    Literal::Let { pattern, value: crate::tokens::list(placeholder()) }
 }

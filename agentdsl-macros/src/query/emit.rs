@@ -10,6 +10,7 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::{Argument, Atom, Literal};
 use crate::code::Rewriter;
+use crate::diagnostics::placeholder;
 use crate::tokens::{At, Tokens, mentions, prefixed, text};
 
 /// The variables in scope at one point of a query.
@@ -72,7 +73,7 @@ impl Scope {
                 quote!(__rt::Clone::clone(&#name))
             }
             Some((name, Some(_))) => quote!(#name),
-            None => crate::code::placeholder(),
+            None => placeholder(),
         }
     }
 

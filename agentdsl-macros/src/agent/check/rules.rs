@@ -1,6 +1,6 @@
 //! Checks that rules are Datalog with stratified negation, so that deriving always ends.
 
-use proc_macro2::Ident;
+use proc_macro2::{Ident, TokenStream};
 use syn::Type;
 
 use crate::agent::ast::{Agent, Clause};
@@ -16,6 +16,7 @@ use crate::tokens::{At, rebound, text};
 /// All the clauses of one name.
 pub(in crate::agent) struct Rule {
     pub name: Ident,
+    pub docs: TokenStream,
     pub public: bool,
     pub columns: Vec<Type>,
     /// Indexes into the agent's clauses, each with the atoms that its body reads.
@@ -33,10 +34,11 @@ pub(in crate::agent) struct Use {
 pub(super) fn declare(agent: &mut Agent, errors: &mut Errors) -> Vec<Rule> {
     let mut rules: Vec<Rule> = Vec::new();
     for (number, clause) in agent.clauses.iter().enumerate() {
-        let Clause { name, head, public, .. } = clause;
+        let Clause { docs, name, head, public, .. } = clause;
         if let Some(rule) = rules.iter_mut().find(|rule| rule.name == *name) {
             if rule.columns.len() == head.len() {
                 rule.public |= public;
+rule.docs.extend(docs.clone());
                 rule.clauses.push((number, Vec::new()));
             } else {
                 let problem = format!(
@@ -49,7 +51,8 @@ pub(super) fn declare(agent: &mut Agent, errors: &mut Errors) -> Vec<Rule> {
         } else if let Some(columns) = head.iter().map(|(_, ty)| ty.clone()).collect() {
             rules.push(Rule {
                 name: name.clone(),
-                public: *public,
+                docs: docs.clone(),
+public: *public,
                 columns,
                 clauses: vec![(number, Vec::new())],
             });

@@ -13,6 +13,7 @@ use crate::tokens::{camel_case, prefixed};
 /// A belief or a rule.
 pub(super) struct Relation<'a> {
     pub name: &'a Ident,
+    pub docs: &'a TokenStream,
     pub columns: Vec<&'a Type>,
     pub public: bool,
     pub belief: Option<&'a Belief>,
@@ -54,6 +55,7 @@ impl<'a> Printer<'a> {
     pub(super) fn relations(&self) -> impl Iterator<Item = Relation<'a>> + use<'a> {
         let beliefs = self.agent.beliefs.iter().map(|it| Relation {
             name: &it.name,
+            docs: &it.docs,
             columns: it.columns(),
             public: it.public,
             belief: Some(it),
@@ -61,6 +63,7 @@ impl<'a> Printer<'a> {
         });
         let rules = self.checked.rules.iter().enumerate().map(|(number, it)| Relation {
             name: &it.name,
+            docs: &it.docs,
             columns: it.columns.iter().collect(),
             public: it.public,
             belief: None,

@@ -10,7 +10,7 @@ use crate::agent::lower::Method;
 use crate::agent::lower::joins::{can_hoist, join_order};
 use crate::agent::lower::walk::{Step, Walk, walk};
 use crate::code::{Rewriter, Role, Setting, this};
-use crate::diagnostics::Errors;
+use crate::diagnostics::{Errors, placeholder};
 use crate::query::emit::{Scope, each, loops, store};
 use crate::query::{Argument, Literal};
 
@@ -174,7 +174,7 @@ fn head(rewriter: &mut Rewriter<'_>, clause: &Clause, scope: &Scope) -> TokenStr
                 (scope.clone().materialise(&argument.mentions()), rewriter.rust(tokens));
             quote!({ #clones __rt::initial(#value) })
         }
-        Argument::Any => crate::code::placeholder(),
+        Argument::Any => placeholder(),
     });
     quote!((#(#values,)*))
 }

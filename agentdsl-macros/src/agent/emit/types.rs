@@ -7,10 +7,48 @@ use syn::Type;
 use super::Printer;
 use crate::tokens::{camel_case, from_inner_module, list, mentions, snake_case, text};
 
-/// The aliases through which the structs name their fields' types.
+/// The types of the structs' fields.
 ///
 /// They are resolved outside the structs' own module, where `Place` may mean `belief place`.
-struct Aliases(Vec<TokenStream>);
+struct Columns<'a> {
+    types: Vec<&'a Type>,
+    /// Through a trait that is implemented beside the agent, and not through aliases. Only that
+    /// finds a type declared in a function, and only aliases can be used from further away.
+    projected: bool,
+}
+
+impl<'a> Columns<'a> {
+    fn name(&mut self, ty: &'a Type) -> TokenStream {
+        let name = format_ident!("__Type{}", self.types.len());
+        self.types.push(ty);
+        if self.projected { quote!(<() as super::__Types>::#name) } else { quote!(super::types::#name) }
+    }
+
+    /// What goes inside the agent's module, and what goes beside it.
+    fn define(&self, module: &Ident) -> (TokenStream, TokenStream) {
+        let types = &self.types;
+        let names: Vec<_> = (0..types.len()).map(|at| format_ident!("__Type{at}")).collect();
+        if self.projected {
+            return (
+                quote!(pub(super) trait __Types { #(type #names;)* }),
+                quote!(impl #module::__Types for () { #(type #names = #types;)* }),
+            );
+        }
+        let types = types.iter().map(|ty| from_inner_module(&list(ty), 2));
+        let aliases = quote!(use super::super::*; #(pub(super) type #names = #types;)*);
+        (quote!(mod types { #aliases }), TokenStream::new())
+    }
+}
+
+/// A goal's or a belief's struct.
+struct Declaration<'a> {
+    kind: &'static str,
+    name: &'a Ident,
+    docs: &'a TokenStream,
+    fields: Vec<(Option<&'a Ident>, &'a Type)>,
+    /// Kept to the module that declares the agent.
+    is_private: bool,
+}
 
 impl Printer<'_> {
     /// The agent's generics cannot be named in the module, so such a type becomes a parameter.
@@ -43,21 +81,24 @@ impl Printer<'_> {
 
     pub(super) fn module(&self, krate: &TokenTree) -> TokenStream {
         let agent = self.agent;
-        let mut aliases = Aliases(Vec::new());
-        let goals = agent.goals.iter().map(|goal| {
-            let fields = goal.parameters.iter().map(|(name, ty)| (Some(name), ty)).collect();
-            self.declare(("goal", &goal.name, &goal.docs), fields, &mut aliases)
+        let mut columns = Columns { types: Vec::new(), projected: agent.visibility.is_empty() };
+        let goals = agent.goals.iter().map(|goal| Declaration {
+            kind: "goal",
+            name: &goal.name,
+            docs: &goal.docs,
+            fields: goal.parameters.iter().map(|(name, ty)| (Some(name), ty)).collect(),
+            // Rust lets a result be a private type only if its goal is as private.
+            is_private: !goal.public && goal.result.is_some(),
         });
-        let goals: Vec<_> = goals.collect();
-        let beliefs = agent.beliefs.iter().map(|it| (("belief", &it.name, &it.docs), it.columns()));
-        let rules = self.checked.rules.iter().filter_map(|rule| {
-            let first = agent.clauses.iter().find(|clause| clause.name == rule.name)?;
-            Some((("rule", &rule.name, &first.docs), rule.columns.iter().collect()))
+        let goals: Vec<_> = goals.map(|it| self.declare(it, &mut columns)).collect();
+        let facts = self.relations().map(|relation| Declaration {
+            kind: if relation.rule.is_some() { "rule" } else { "belief" },
+            name: relation.name,
+            docs: relation.docs,
+            fields: relation.columns.into_iter().map(|ty| (None, ty)).collect(),
+            is_private: false,
         });
-        let facts = beliefs.chain(rules).map(|(about, columns): (_, Vec<_>)| {
-            self.declare(about, columns.into_iter().map(|ty| (None, ty)).collect(), &mut aliases)
-        });
-        let facts: Vec<_> = facts.collect();
+        let facts: Vec<_> = facts.map(|it| self.declare(it, &mut columns)).collect();
 
         let part = |name: &str, structs: &[TokenStream]| {
             let (doc, name) =
@@ -66,32 +107,23 @@ impl Printer<'_> {
             (!structs.is_empty())
                 .then(|| quote!(#[doc = #doc] pub mod #name { #imports #(#structs)* }))
         };
-        let (goals, facts, aliases) = (part("goal", &goals), part("belief", &facts), aliases.0);
+        let (goals, facts) = (part("goal", &goals), part("belief", &facts));
         if goals.is_none() && facts.is_none() {
             return TokenStream::new();
         }
         let (visibility, module) = (&agent.visibility, snake_case(&agent.name));
         let doc = format!("The goals and beliefs of `{}`.", agent.name);
+        let (inside, beside) = columns.define(&module);
         quote! {
             #[doc = #doc]
             #[allow(dead_code, private_interfaces, unreachable_pub, unused_imports)]
-            #visibility mod #module {
-                mod types {
-                    use super::super::*;
-                    #(#aliases)*
-                }
-                #goals
-                #facts
-            }
+            #visibility mod #module { #inside #goals #facts }
+            #beside
         }
     }
 
-    fn declare(
-        &self,
-        (kind, name, docs): (&str, &Ident, &TokenStream),
-        fields: Vec<(Option<&Ident>, &Type)>,
-        aliases: &mut Aliases,
-    ) -> TokenStream {
+    fn declare<'t>(&self, declaration: Declaration<'t>, columns: &mut Columns<'t>) -> TokenStream {
+        let Declaration { kind, name, docs, fields, is_private } = declaration;
         let mut parameters = Vec::new();
         let (mut declared, mut members) = (Vec::new(), Vec::new());
         for (at, (field, ty)) in fields.iter().enumerate() {
@@ -100,10 +132,7 @@ impl Printer<'_> {
                 parameters.push(parameter.clone());
                 quote!(#parameter)
             } else {
-                let (alias, ty) =
-                    (format_ident!("Type{}", aliases.0.len()), from_inner_module(&list(ty), 2));
-                aliases.0.push(quote!(pub(super) type #alias = #ty;));
-                quote!(super::types::#alias)
+                columns.name(ty)
             };
             let doc = field.map_or(format!("Argument {}.", at + 1), |field| {
                 format!("The parameter `{field}`.")
@@ -120,10 +149,11 @@ impl Printer<'_> {
         let (label, ty, summary) = (text(name), camel_case(name), format!("The {kind} `{name}`."));
         let docs = if docs.is_empty() { quote!(#[doc = #summary]) } else { docs.clone() };
         let compared = (kind != "goal").then(|| quote!(::core::cmp::PartialEq));
+        let visibility = if is_private { quote!(pub(in super::super)) } else { quote!(pub) };
         quote! {
             #docs
             #[derive(::core::clone::Clone, #compared)]
-            pub struct #ty<#(#parameters),*> #shape
+            #visibility struct #ty<#(#parameters),*> #shape
 
             impl<#(#parameters),*> __rt::fmt::Debug for #ty<#(#parameters),*> {
                 fn fmt(&self, f: &mut __rt::fmt::Formatter<'_>) -> __rt::fmt::Result {
