@@ -14,5 +14,8 @@ pages! {
     behaviour: "behaviour.md",
     coming_from_jason: "coming-from-jason.md",
     coming_from_spade: "coming-from-spade.md",
+    protocol: "protocol.md",
+    protocol_tutorial: "protocol-tutorial.md",
+    udp: "udp.md",
     running: "running.md",
 }

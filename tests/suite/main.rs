@@ -13,6 +13,7 @@ mod libraries;
 mod lifecycle;
 mod mail;
 mod preemption;
+mod protocols;
 mod rules;
 mod society;
 mod spade;
