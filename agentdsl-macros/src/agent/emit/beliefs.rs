@@ -13,6 +13,7 @@ use crate::tokens::{camel_case, prefixed};
 /// A belief or a rule.
 pub(super) struct Relation<'a> {
     pub name: &'a Ident,
+    pub docs: &'a TokenStream,
     pub columns: Vec<&'a Type>,
     pub public: bool,
     pub belief: Option<&'a Belief>,
@@ -54,6 +55,7 @@ impl<'a> Printer<'a> {
     pub(super) fn relations(&self) -> impl Iterator<Item = Relation<'a>> + use<'a> {
         let beliefs = self.agent.beliefs.iter().map(|it| Relation {
             name: &it.name,
+            docs: &it.docs,
             columns: it.columns(),
             public: it.public,
             belief: Some(it),
@@ -61,6 +63,7 @@ impl<'a> Printer<'a> {
         });
         let rules = self.checked.rules.iter().enumerate().map(|(number, it)| Relation {
             name: &it.name,
+            docs: &it.docs,
             columns: it.columns.iter().collect(),
             public: it.public,
             belief: None,
@@ -261,7 +264,7 @@ impl<'a> Printer<'a> {
             (relation.field(), relation.values(), &self.agent.visibility);
         let (believe, forget) = (prefixed("believe", name), prefixed("forget", name));
         let (settle, settling) =
-            (format_ident!("__settle_{name}", span = Span::call_site()), self.settle(relation));
+            (format_ident!("__settle_{}", name, span = Span::call_site()), self.settle(relation));
         let at = (0..columns.len()).map(syn::Index::from);
         let (ty, row) =
             (self.struct_type("belief", name, columns.iter().copied()), quote!((#(fact.#at,)*)));
