@@ -1,5 +1,6 @@
 //! Programs as users write them. They share one binary, because linking is the slow part.
 
+mod allocation;
 mod behaviours;
 mod beliefs;
 mod diagnostics;
@@ -12,6 +13,7 @@ mod jason;
 mod libraries;
 mod lifecycle;
 mod mail;
+mod parallel;
 mod preemption;
 mod protocols;
 mod rules;

@@ -111,7 +111,7 @@ pub(crate) fn add<A: Program, B: Behaviour<A>>(
     let (view, body) = prepare(agent, behaviour);
     let (responder, ask) = reply::channel();
     agent.mind_mut().push(Job::Launch(plan::intention(body, Some(responder))));
-    BehaviourHandle { handle: Handle::own(ask), view }
+    BehaviourHandle { handle: Handle::own(ask, true), view }
 }
 
 pub(crate) fn perform<A: Program, B: Behaviour<A>>(

@@ -4,6 +4,7 @@ use std::future::{Future, pending, poll_fn, ready};
 use std::ops::ControlFlow::{Break, Continue};
 use std::panic::Location;
 use std::sync::Arc;
+use std::task::{Context, Poll};
 
 use super::Pursues;
 use super::control::Control;
@@ -16,6 +17,7 @@ use crate::runtime::baton::{self, Baton, Wait};
 use crate::runtime::mind::Job;
 use crate::runtime::plan::{self, Chosen, LAST_RANK, Plan};
 use crate::runtime::turn;
+use crate::sync::{lock, remember};
 use crate::{Failure, Handle, Peer};
 
 type Listing<A, G> = Option<Arc<Control<G, <A as Pursues<G>>::Output>>>;
@@ -141,7 +143,7 @@ pub fn intend<A: Pursues<G>, G: Clone + Send + 'static>(
     let (responder, ask) = reply::channel();
     let plan = intention(agent, goal, None, responder);
     agent.mind_mut().push(Job::Launch(plan));
-    Handle::own(ask)
+    Handle::own(ask, A::GOAL.waits)
 }
 
 pub(crate) fn intention<A: Pursues<G>, G: Clone + Send + 'static>(
@@ -165,8 +167,29 @@ pub(super) fn contend<A: Pursues<G>, G: Clone + Send + 'static>(
     from: Option<Peer>,
     control: Arc<Control<G, A::Output>>,
 ) -> impl Future<Output = Outcome<A::Output>> + Send + use<A, G> {
+    let listed = control.clone();
+    let in_line = move |cx: &mut Context<'_>| {
+        let mut shared = lock(&listed.shared);
+        shared.queued = true;
+        remember(&mut shared.waker, cx);
+        // Any other command may lead to a `-!` plan, which has to wait for its turn.
+        let needs_no_plan = |command: &mut Interruption<A, G>| match command {
+            Ok(_) => !A::GOAL.ensures,
+            Err(failure) => failure.is_unwinding(),
+        };
+        shared
+            .command
+            .take_if(needs_no_plan)
+            .map_or(Poll::Pending, |it| Poll::Ready(it.map_err(Failed)))
+    };
     let again = move |_: &mut A| {
         Chosen::waits(rank, run::<A, G>(goal.clone(), from.clone(), Some(control.clone())))
     };
-    plan::contend(agent, rank, again, |never: std::convert::Infallible| match never {})
+    plan::contend_unless(
+        agent,
+        rank,
+        again,
+        |never: std::convert::Infallible| match never {},
+        in_line,
+    )
 }

@@ -7,6 +7,7 @@
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::future::{Future, poll_fn};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker};
 
@@ -182,7 +183,10 @@ impl<A: Program> Cell<A> {
         mailbox.closed = true;
         unread.append(&mut std::mem::take(&mut mailbox.queue));
         drop(mailbox);
-        unread.into_iter().for_each(|envelope| self.bounce(envelope, Refusal::Stopped));
+        for envelope in unread {
+            // A message's own `Debug` or `Drop` must not keep the others from being bounced.
+            drop(catch_unwind(AssertUnwindSafe(|| self.bounce(envelope, Refusal::Stopped))));
+        }
 
         let (who, world) = (Peer(Some(self.clone())), &self.identity.world);
         world.directory.forget(&who);

@@ -20,16 +20,18 @@ pub struct Handle<T> {
     ask: Ask<T>,
     /// Where the agent started it, if the agent that did is also the one that runs it.
     own: Option<&'static Location<'static>>,
+    /// One that cannot wait runs even while a pre-emptive agent is busy with another.
+    can_wait: bool,
 }
 
 impl<T> Handle<T> {
     pub(crate) fn remote(ask: Ask<T>) -> Self {
-        Self { ask, own: None }
+        Self { ask, own: None, can_wait: true }
     }
 
     #[track_caller]
-    pub(crate) fn own(ask: Ask<T>) -> Self {
-        Self { ask, own: Some(Location::caller()) }
+    pub(crate) fn own(ask: Ask<T>, can_wait: bool) -> Self {
+        Self { ask, own: Some(Location::caller()), can_wait }
     }
 
     /// Cancels the intention. Its `defer` blocks run and its `-!` plans do not.
@@ -50,7 +52,9 @@ impl<T> Handle<T> {
 
     fn unless_stuck<R>(&self, polled: Poll<R>) -> Poll<R> {
         if let (Poll::Pending, Some(at)) = (&polled, self.own) {
-            baton::refuse_if_alone("another intention", at);
+            let refuse =
+                if self.can_wait { baton::refuse_if_alone } else { baton::refuse_if_atomic };
+            refuse("another intention", at);
         }
         polled
     }

@@ -1,6 +1,6 @@
 //! From a chosen plan to an intention, and from its outcome to whoever should hear of it.
 
-use std::future::Future;
+use std::future::{Future, poll_fn};
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
@@ -13,6 +13,7 @@ use super::turnstile::Turnstile;
 use crate::failure::Outcome;
 use crate::mail::reply::Responder;
 use crate::show::opaque_debug;
+use crate::{Either, either};
 
 /// An intention, as the scheduler sees it.
 pub(crate) type Plan = Pin<Box<dyn Future<Output = ()> + Send>>;
@@ -93,17 +94,34 @@ fn start(chosen: Chosen<(), ()>) -> Result<Option<Plan>, ()> {
 pub(crate) fn contend<A: Program, M, T: Send, C>(
     agent: &mut A,
     rank: u32,
-    mut choose: C,
+    choose: C,
     no_plan: fn(M) -> Outcome<T>,
 ) -> impl Future<Output = Outcome<T>> + Send + use<A, M, T, C>
 where
     C: FnMut(&mut A) -> Chosen<M, T> + Send,
 {
+    contend_unless(agent, rank, choose, no_plan, |_| Poll::Pending)
+}
+
+/// [`contend`], which `in_line` may end while it waits for the floor.
+pub(crate) fn contend_unless<A: Program, M, T: Send, C, L>(
+    agent: &mut A,
+    rank: u32,
+    mut choose: C,
+    no_plan: fn(M) -> Outcome<T>,
+    mut in_line: L,
+) -> impl Future<Output = Outcome<T>> + Send + use<A, M, T, C, L>
+where
+    C: FnMut(&mut A) -> Chosen<M, T> + Send,
+    L: FnMut(&mut Context<'_>) -> Poll<Outcome<T>> + Send,
+{
     let floor = agent.mind_mut().more().floor.get_or_insert_with(Turnstile::new).clone();
     async move {
         let mut seat = floor.queue(rank);
         loop {
-            seat.granted().await;
+            if let Either::Right(outcome) = either(seat.granted(), poll_fn(&mut in_line)).await {
+                return outcome;
+            }
             let body = match choose(Baton::acquire().await.state()) {
                 Chosen::Nothing(trigger) => return no_plan(trigger),
                 Chosen::Ran(outcome) => return outcome,

@@ -38,7 +38,7 @@ pub(super) fn declare(agent: &mut Agent, errors: &mut Errors) -> Vec<Rule> {
         if let Some(rule) = rules.iter_mut().find(|rule| rule.name == *name) {
             if rule.columns.len() == head.len() {
                 rule.public |= public;
-rule.docs.extend(docs.clone());
+                rule.docs.extend(docs.clone());
                 rule.clauses.push((number, Vec::new()));
             } else {
                 let problem = format!(
@@ -52,7 +52,7 @@ rule.docs.extend(docs.clone());
             rules.push(Rule {
                 name: name.clone(),
                 docs: docs.clone(),
-public: *public,
+                public: *public,
                 columns,
                 clauses: vec![(number, Vec::new())],
             });
