@@ -35,7 +35,7 @@ agent! {
     +!serve(0) => fail!("nothing to serve"),
     +!serve(n) from who => format!("{n} for {who}"),
     on WhoAmI from who -> Peer => who,
-    on Secret from self.boss.clone() -> bool => true,
+    on Secret from self.boss -> bool => true,
     on Secret -> bool => false,
     on Do(deed): Do<Clerk> => deed(self),
 }
