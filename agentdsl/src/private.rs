@@ -45,9 +45,9 @@ pub use crate::protocol::schema::{
     FieldSchema, MessageSchema, ParameterSchema, RoleSchema, Schema,
 };
 pub use crate::protocol::typed::{
-    Automatic, Binds, Complete, Filled, Form, Inputs, IsFilled, KeyOf, Parameter, Plays, Protocol,
-    ProtocolMessage, ReceivedBy, Role, RoleFacts, RoleName, Search, Searches, Sendable, SentBy,
-    check_auto, forms, search,
+    Among, Automatic, Binds, Complete, Filled, Form, Inputs, IsFilled, KeyOf, Otherwise, Parameter,
+    Plays, Protocol, ProtocolMessage, ReceivedBy, Role, RoleFacts, RoleName, Search, Searches,
+    Sendable, SentBy, check_auto, forms, search,
 };
 pub use crate::protocol::variables::{Variables, VariablesOf, enactment};
 pub use crate::runtime::baton::Baton;

@@ -54,6 +54,11 @@ pub trait Shape<Row> {
     /// Whether two rows have the same key.
     fn same_key(a: &Row, b: &Row) -> bool;
 
+    /// Whether two rows with the same key are the same.
+    fn same_value(_a: &Row, _b: &Row) -> bool {
+        true
+    }
+
     /// Finds the rows with this row's key.
     #[inline]
     fn probe(row: &Row) -> Probe {
@@ -114,7 +119,7 @@ pub trait Sourced: Sized {
 macro_rules! shape {
     ($shape:ident: $($key:ident $term:ident $i:tt)* $(; $value:ident $value_term:ident $j:tt)?) => {
         #[allow(unused_variables, unused_mut, reason = "a flag has no columns")]
-        impl<$($key: Eq + Hash,)* $($value)?> Shape<($($key,)* $($value,)?)> for $shape {
+        impl<$($key: Eq + Hash,)* $($value: PartialEq)?> Shape<($($key,)* $($value,)?)> for $shape {
             const KEY: Mask = 0 $(| 1 << $i)*;
 
             #[inline]
@@ -127,6 +132,11 @@ macro_rules! shape {
             #[inline]
             fn same_key(a: &($($key,)* $($value,)?), b: &($($key,)* $($value,)?)) -> bool {
                 true $(&& a.$i == b.$i)*
+            }
+
+            #[inline]
+            fn same_value(a: &($($key,)* $($value,)?), b: &($($key,)* $($value,)?)) -> bool {
+                true $(&& a.$j == b.$j)?
             }
         }
 

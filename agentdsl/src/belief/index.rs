@@ -30,17 +30,35 @@ impl Index {
     /// Adds a row that is newer than all the others.
     #[inline]
     pub(super) fn push(&mut self, hash: u64, row: u32) {
+        self.find_or_push(hash, row, |_| false);
+    }
+
+    /// The first row with this hash that `is_it` accepts. If there is none, adds `new`.
+    #[inline]
+    pub(super) fn find_or_push(
+        &mut self,
+        hash: u64,
+        new: u32,
+        mut is_it: impl FnMut(u32) -> bool,
+    ) -> Option<u32> {
         let previous = match self.chains.entry(hash, |it| it.hash == hash, |it| it.hash) {
-            Entry::Occupied(mut chain) => std::mem::replace(&mut chain.get_mut().last, row),
+            Entry::Occupied(chain) => {
+                let chain = chain.into_mut();
+                let mut rows =
+                    Numbers { links: Some(&self.links), next: chain.first, last: chain.last };
+                if let Some(found) = rows.find(|row| is_it(*row)) {
+                    return Some(found);
+                }
+                self.links[chain.last as usize].next = new;
+                std::mem::replace(&mut chain.last, new)
+            }
             Entry::Vacant(place) => {
-                place.insert(Chain { hash, first: row, last: row });
+                place.insert(Chain { hash, first: new, last: new });
                 END
             }
         };
-        self.links.resize(row as usize + 1, Link { previous, next: END });
-        if previous != END {
-            self.links[previous as usize].next = row;
-        }
+        self.links.resize(new as usize + 1, Link { previous, next: END });
+        None
     }
 
     #[inline]
@@ -59,13 +77,10 @@ impl Index {
     }
 
     #[inline]
-    pub(super) fn first(&self, hash: u64) -> u32 {
-        self.chains.find(hash, |it| it.hash == hash).map_or(END, |chain| chain.first)
-    }
-
-    #[inline]
-    pub(super) fn after(&self, row: u32) -> u32 {
-        self.links[row as usize].next
+    pub(super) fn rows(&self, hash: u64) -> Numbers<'_> {
+        let chain = self.chains.find(hash, |it| it.hash == hash);
+        let (next, last) = chain.map_or((END, END), |chain| (chain.first, chain.last));
+        Numbers { links: Some(&self.links), next, last }
     }
 
     /// Follows a compaction, in which row `n` moved to `moved[n]`, or went if that is [`END`].
@@ -81,5 +96,37 @@ impl Index {
         }
         self.links.shrink_to(self.links.len() * 4 + 64);
         self.chains.shrink_to(self.chains.len() * 4 + 16, |it| it.hash);
+    }
+}
+
+/// Some row numbers, in ascending order.
+pub(super) struct Numbers<'a> {
+    /// Absent if they are consecutive.
+    links: Option<&'a [Link]>,
+    next: u32,
+    /// Most chains have one row, and knowing where they end saves a look at the links.
+    last: u32,
+}
+
+impl Numbers<'_> {
+    #[inline]
+    pub(super) fn all(rows: std::ops::Range<u32>) -> Self {
+        let next = if rows.is_empty() { END } else { rows.start };
+        Self { links: None, next, last: rows.end.wrapping_sub(1) }
+    }
+}
+
+impl Iterator for Numbers<'_> {
+    type Item = u32;
+
+    #[inline]
+    fn next(&mut self) -> Option<u32> {
+        let number = Some(self.next).filter(|number| *number != END)?;
+        self.next = match self.links {
+            _ if number == self.last => END,
+            Some(links) => links[number as usize].next,
+            None => number + 1,
+        };
+        Some(number)
     }
 }

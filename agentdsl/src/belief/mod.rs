@@ -62,3 +62,27 @@ pub trait Shares<B>: Program {
     #[doc(hidden)]
     fn untold(&mut self, fact: B, from: Peer);
 }
+
+/// With one `impl` or none, rustc settles on a type before it has seen the argument, and its error
+/// then names the wrong one. These two, which nobody can make, keep the question open.
+enum Decoy<const N: u8> {}
+
+macro_rules! decoys {
+    ($($n:literal)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<A: Program> Shares<Decoy<$n>> for A {
+            fn told(&mut self, fact: Decoy<$n>, _: Peer) {
+                match fact {}
+            }
+
+            fn untold(&mut self, fact: Decoy<$n>, _: Peer) {
+                match fact {}
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<A: Program> crate::Offers<Decoy<$n>> for A {}
+    )*};
+}
+
+decoys!(0 1);

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use super::columns::{Mask, Probe, Shape};
 use super::facts::{Sign, Store, View};
-use super::index::{END, Index};
+use super::index::{END, Index, Numbers};
 use crate::show::opaque_debug;
 
 /// Dead rows are left in place until there are more of them than this, and than living ones.
@@ -25,6 +25,8 @@ struct Table<Row> {
     dead: u32,
     /// The rows touched since the last commit. One may stand more than once.
     log: Vec<u32>,
+    /// The values that have been replaced since then.
+    replaced: Vec<Option<Row>>,
     /// The part of the log that a recursive rule is following up.
     frontier: Range<usize>,
     by_key: Index,
@@ -35,6 +37,8 @@ struct Table<Row> {
 struct Entry<Row> {
     row: Row,
     dying: bool,
+    /// Where its value at the last commit is in `replaced`, or else [`END`].
+    replaced: u32,
 }
 
 struct OtherIndex {
@@ -52,18 +56,30 @@ impl<Row, S> Default for Relation<Row, S> {
 impl<Row> Table<Row> {
     #[cold]
     fn new() -> Box<Self> {
-        let (rows, log, by_key, others) = Default::default();
-        Box::new(Self { rows, oldest: 0, fresh: 0, dead: 0, log, frontier: 0..0, by_key, others })
+        let (rows, log, replaced, by_key, others) = Default::default();
+        Box::new(Self {
+            rows,
+            oldest: 0,
+            fresh: 0,
+            dead: 0,
+            log,
+            replaced,
+            frontier: 0..0,
+            by_key,
+            others,
+        })
     }
 
     #[inline]
     fn visible(&self, number: u32, view: View) -> Option<&Row> {
         let entry = self.rows[number as usize].as_ref()?;
-        let visible = match view {
-            View::Now => !entry.dying,
-            View::Before => number < self.fresh,
-        };
-        visible.then_some(&entry.row)
+        match view {
+            View::Now => (!entry.dying).then_some(&entry.row),
+            View::Before if number >= self.fresh => None,
+            View::Before => {
+                self.replaced.get(entry.replaced as usize).map_or(Some(&entry.row), Option::as_ref)
+            }
+        }
     }
 
     #[inline]
@@ -104,29 +120,41 @@ impl<Row> Table<Row> {
     /// The numbers of the rows that `probe` may find, dead and dying ones among them.
     #[inline]
     fn numbers<S: Shape<Row>>(&self, probe: Probe) -> Numbers<'_> {
-        let end = self.rows.len() as u32;
-        if probe.mask == 0 {
-            return Numbers { index: None, next: self.oldest, end };
+        match probe.mask {
+            0 => Numbers::all(self.oldest..self.rows.len() as u32),
+            mask => self.index::<S>(mask).rows(probe.hash),
         }
-        let index = self.index::<S>(probe.mask);
-        Numbers { index: Some(index), next: index.first(probe.hash), end }
     }
 
-    /// Marks or unmarks the rows that `probe` finds, as `dying` decides.
+    /// Takes a dying row out for good, and gives its value at the last commit, if it had one.
     #[inline]
-    fn mark<S: Shape<Row>>(&mut self, probe: Probe, mut dying: impl FnMut(&Row) -> Option<bool>) {
-        let mut log = std::mem::take(&mut self.log);
-        let before = log.len();
-        log.extend(self.numbers::<S>(probe).filter(|number| {
-            let entry = self.rows[*number as usize].as_ref();
-            entry.is_some_and(|entry| dying(&entry.row) == Some(!entry.dying))
-        }));
-        for number in &log[before..] {
-            if let Some(entry) = &mut self.rows[*number as usize] {
-                entry.dying = !entry.dying;
+    fn bury<S: Shape<Row>>(&mut self, number: u32) -> Option<Row> {
+        let Entry { row, replaced, .. } = self.rows[number as usize].take()?;
+        self.by_key.remove(S::hash(&row, S::KEY), number);
+        self.for_other_indexes(|mask, index| index.remove(S::hash(&row, mask), number));
+        self.dead += 1;
+        let before = self.replaced.get_mut(replaced as usize).and_then(Option::take);
+        (number < self.fresh).then(|| before.unwrap_or(row))
+    }
+
+    /// Forgets the changes, and frees what they have left unused.
+    #[inline]
+    fn tidy(&mut self) {
+        self.log.clear();
+        self.replaced.clear();
+        if self.log.capacity() > 1024 {
+            (self.log, self.replaced) = Default::default();
+        }
+        self.frontier = 0..0;
+        if self.dead > 0 {
+            if self.dead as usize > DEAD_ROWS_ALLOWED.max(self.rows.len() / 2) {
+                self.compact();
+            }
+            while self.rows.get(self.oldest as usize).is_some_and(Option::is_none) {
+                self.oldest += 1;
             }
         }
-        self.log = log;
+        self.fresh = self.rows.len() as u32;
     }
 
     #[cold]
@@ -139,23 +167,6 @@ impl<Row> Table<Row> {
         self.by_key.renumber(&moved);
         self.for_other_indexes(|_, index| index.renumber(&moved));
         (self.oldest, self.dead) = (0, 0);
-    }
-}
-
-struct Numbers<'a> {
-    index: Option<&'a Index>,
-    next: u32,
-    end: u32,
-}
-
-impl Iterator for Numbers<'_> {
-    type Item = u32;
-
-    #[inline]
-    fn next(&mut self) -> Option<u32> {
-        let number = Some(self.next).filter(|number| *number < self.end)?;
-        self.next = self.index.map_or(number + 1, |index| index.after(number));
-        Some(number)
     }
 }
 
@@ -183,31 +194,47 @@ impl<Row: Clone + PartialEq + 'static, S: Shape<Row>> Store for Relation<Row, S>
         Rows { table: self.0.as_deref().map(|table| (table, table.numbers::<S>(probe))), view }
     }
 
+    /// A new value for a known key keeps the key's place in the order.
     #[inline]
     fn insert(&mut self, row: Row) {
-        let table = self.0.get_or_insert_with(Table::new);
-        let probe = S::probe(&row);
-        let mut known = false;
-        table.mark::<S>(probe, |old| {
-            let same = S::same_key(old, &row).then(|| *old == row)?;
-            known |= same;
-            Some(!same)
-        });
-        if known {
-            return;
+        let table = &mut **self.0.get_or_insert_with(Table::new);
+        let new = u32::try_from(table.rows.len()).expect("fewer than four billion facts");
+        let has_key = |number: u32| {
+            table.rows[number as usize].as_ref().is_some_and(|it| S::same_key(&it.row, &row))
+        };
+        let Some(number) = table.by_key.find_or_push(S::hash(&row, S::KEY), new, has_key) else {
+            table.for_other_indexes(|mask, index| index.push(S::hash(&row, mask), new));
+            table.rows.push(Some(Entry { row, dying: false, replaced: END }));
+            return table.log.push(new);
+        };
+        let Some(entry) = &mut table.rows[number as usize] else { return };
+        let differs = !S::same_value(&entry.row, &row);
+        if std::mem::take(&mut entry.dying) || differs {
+            table.log.push(number);
         }
-        let number = u32::try_from(table.rows.len()).expect("fewer than four billion facts");
-        table.by_key.push(probe.hash, number);
-        table.for_other_indexes(|mask, index| index.push(S::hash(&row, mask), number));
-        table.rows.push(Some(Entry { row, dying: false }));
-        table.log.push(number);
+        if differs {
+            let old = std::mem::replace(&mut entry.row, row);
+            if entry.replaced == END && number < table.fresh {
+                entry.replaced = table.replaced.len() as u32;
+                table.replaced.push(Some(old));
+            }
+        }
     }
 
     #[inline]
     fn remove(&mut self, probe: Probe, matches: impl Fn(&Row) -> bool) {
-        if let Some(table) = &mut self.0 {
-            table.mark::<S>(probe, |row| matches(row).then_some(true));
+        let Some(table) = &mut self.0 else { return };
+        let mut log = std::mem::take(&mut table.log);
+        let known = log.len();
+        log.extend(
+            table
+                .numbers::<S>(probe)
+                .filter(|number| table.visible(*number, View::Now).is_some_and(&matches)),
+        );
+        for number in &log[known..] {
+            table.rows[*number as usize].iter_mut().for_each(|entry| entry.dying = true);
         }
+        table.log = log;
     }
 
     #[inline]
@@ -217,44 +244,55 @@ impl<Row: Clone + PartialEq + 'static, S: Shape<Row>> Store for Relation<Row, S>
 
     fn changes(&self) -> impl Iterator<Item = (Sign, &Row)> {
         self.0.iter().flat_map(|table| {
-            table.log.iter().filter_map(|number| {
-                match (table.visible(*number, View::Before), table.visible(*number, View::Now)) {
-                    (Some(row), None) => Some((Sign::Removed, row)),
-                    (None, Some(row)) => Some((Sign::Added, row)),
-                    _ => None,
-                }
+            let sides = table
+                .log
+                .iter()
+                .map(|it| (table.visible(*it, View::Before), table.visible(*it, View::Now)));
+            let changed = sides.filter(|(before, now)| {
+                !before.zip(*now).is_some_and(|(a, b)| std::ptr::eq(a, b) || S::same_value(a, b))
+            });
+            changed.flat_map(|(before, now)| {
+                before
+                    .map(|row| (Sign::Removed, row))
+                    .into_iter()
+                    .chain(now.map(|row| (Sign::Added, row)))
             })
         })
     }
 
     #[inline]
     fn commit(&mut self, mut changed: impl FnMut(Sign, Cow<'_, Row>)) {
-        let Some(table) = &mut self.0 else { return };
+        let Some(table) = self.0.as_deref_mut() else { return };
         for at in 0..table.log.len() {
             let number = table.log[at];
-            let Some(Entry { row, .. }) = table.rows[number as usize].take_if(|it| it.dying) else {
-                continue;
+            let removed = match &mut table.rows[number as usize] {
+                Some(entry) if entry.dying => table.bury::<S>(number),
+                Some(entry) => {
+                    table.replaced.get_mut(entry.replaced as usize).and_then(Option::take).filter(
+                        |old| {
+                            let is_back = S::same_value(old, &entry.row);
+                            entry.replaced = if is_back { END } else { entry.replaced };
+                            !is_back
+                        },
+                    )
+                }
+                None => None,
             };
-            table.by_key.remove(S::hash(&row, S::KEY), number);
-            table.for_other_indexes(|mask, index| index.remove(S::hash(&row, mask), number));
-            table.dead += 1;
-            if number < table.fresh {
+            if let Some(row) = removed {
                 changed(Sign::Removed, Cow::Owned(row));
+            }
+        }
+        for number in table.log.iter().filter(|_| !table.replaced.is_empty()) {
+            if let Some(entry) = &mut table.rows[*number as usize]
+                && std::mem::replace(&mut entry.replaced, END) != END
+            {
+                changed(Sign::Added, Cow::Borrowed(&entry.row));
             }
         }
         for entry in table.rows[table.fresh as usize..].iter().flatten() {
             changed(Sign::Added, Cow::Borrowed(&entry.row));
         }
-        table.log.clear();
-        table.log.shrink_to(1024);
-        table.frontier = 0..0;
-        if table.dead as usize > DEAD_ROWS_ALLOWED.max(table.rows.len() / 2) {
-            table.compact();
-        }
-        while table.rows.get(table.oldest as usize).is_some_and(Option::is_none) {
-            table.oldest += 1;
-        }
-        table.fresh = table.rows.len() as u32;
+        table.tidy();
     }
 }
 

@@ -54,7 +54,7 @@ pub trait Pursues<G: Clone + Send + 'static>: Program {
     label = "others cannot request this",
     note = "declare it as `pub goal`"
 )]
-pub trait Offers<G: Clone + Send + 'static>: Pursues<G> {}
+pub trait Offers<G> {}
 
 /// A goal none of whose plans can wait.
 pub trait AtOnce<G: Clone + Send + 'static>: Pursues<G> {

@@ -10,7 +10,7 @@ use super::peer::behaves_as_peer;
 use super::recipient::{self, Recipient};
 use super::reply::{self, Ask, Responder};
 use crate::belief::{Believes, Shares};
-use crate::goal::{Offers, pursuit};
+use crate::goal::{Offers, Pursues, pursuit};
 use crate::runtime::plan::{self, Plan};
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::turn;
@@ -69,7 +69,7 @@ impl<A: Program> Addr<A> {
     /// Has the agent pursue one of its `pub` goals, in a new intention.
     pub fn achieve<G: Clone + Send + 'static>(&self, goal: G) -> Handle<A::Output>
     where
-        A: Offers<G>,
+        A: Pursues<G> + Offers<G>,
     {
         let from = turn::current();
         Handle::remote(self.request::<G, _>(move |agent, responder| {

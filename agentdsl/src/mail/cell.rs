@@ -65,6 +65,7 @@ pub(crate) enum Envelope<A: Program> {
 pub(crate) enum Signal {
     Wake(u32),
     Reply(Arc<dyn Arrival>),
+    Start(u8),
     Stop,
     Close,
 }

@@ -135,6 +135,18 @@ impl<A: Program> Listeners<A> {
         self.add::<R, _, _>((Topic::Received(M::INDEX), None), read, choose);
     }
 
+    /// [`received`](Self::received), in the role that [`Among`] has picked.
+    pub fn received_as<R: Role, M: ReceivedBy<R>>(
+        &mut self,
+        _: PhantomData<R>,
+        witness: fn(M),
+        choose: impl Fn(&mut A, M, Origin<'_, KeyOf<R>>) -> Chosen<(), ()> + Send + Sync + 'static,
+    ) where
+        A: Plays<R>,
+    {
+        self.received::<R, M>(witness, choose);
+    }
+
     /// `on bound`.
     pub fn bound<R: Role, P: Parameter<T, Protocol = R::Protocol>, T: Datum>(
         &mut self,

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::hash::Hash;
+use std::marker::PhantomData;
 
 use super::instance::{Datum, Instance, Printer, Value, probe};
 use super::roles::{self, Part};
@@ -272,4 +273,35 @@ pub(crate) fn drop_enactment<A: Plays<R>, R: Role>(agent: &mut A, key: KeyOf<R>)
 
 pub(crate) fn open_enactments<A: Plays<R>, R: Role>(agent: &A) -> usize {
     roles::read(agent, part::<A, R>()).map_or(0, |store| store.enactments.all.len())
+}
+
+/// An agent's roles, to try in turn: method lookup finds `role` on the first that receives `M`.
+#[derive(Debug)]
+pub struct Among<M, R, Rest>(pub fn(M), pub PhantomData<R>, pub Rest);
+
+impl<M: ReceivedBy<R>, R, Rest> Among<M, R, Rest> {
+    /// That role.
+    pub fn role(&self) -> PhantomData<R> {
+        self.1
+    }
+}
+
+impl<M, R, Rest> std::ops::Deref for Among<M, R, Rest> {
+    type Target = Rest;
+
+    fn deref(&self) -> &Rest {
+        &self.2
+    }
+}
+
+/// The end of an [`Among`]: the role to blame if none receives the message.
+#[derive(Debug)]
+pub struct Otherwise<R>(pub PhantomData<R>);
+
+impl<R> Otherwise<R> {
+    /// That role.
+    #[must_use]
+    pub fn role(&self) -> PhantomData<R> {
+        self.0
+    }
 }

@@ -50,7 +50,6 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
     }
 
     pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome<()>> {
-        ready!(self.baton.poll_borrow(cx));
         self.reacting = false;
         let ticked = self.tick(0, cx);
         if self.reacting && ticked.is_pending() && self.baton.poll_borrow(cx).is_ready() {

@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Running, Task};
-use crate::mail::cell::AnyCell;
-use crate::runtime::intentions::{self, NOBODY};
+use crate::mail::cell::{AnyCell, Envelope, Signal};
+use crate::runtime::intentions::{self, NOBODY, Origin};
 use crate::runtime::mind::Job;
 use crate::runtime::program::{Event, Program};
-use crate::runtime::{baton, turn};
+use crate::runtime::{baton, plan, turn};
 use crate::time::Timer;
 use crate::{Exit, Failure, FailureKind, Peer};
 
@@ -33,16 +33,7 @@ impl<A: Program> Running<A> {
     /// Takes the agent up to the first wait of its `start` plans.
     pub(crate) fn start(mut self: Box<Self>, state: A) -> Result<Option<Task>, Exit> {
         let cell = self.cell.clone();
-        let alive = turn::nested(|| {
-            self.take_turn(|agent| {
-                agent.install(state);
-                let jobs = agent.state.as_ref().map_or(0, |state| state.mind().jobs());
-                for _ in 0..jobs {
-                    agent.do_job(&mut 0);
-                    agent.poll_woken(&mut 0);
-                }
-            })
-        });
+        let alive = turn::nested(|| self.take_turn(|agent| agent.install(state)));
         match alive {
             Some(_) => Ok(self.rest(&cell, false).map(|awake| awake as Task)),
             None => Err(cell.exit().unwrap_or(Exit::Stopped)),
@@ -65,7 +56,22 @@ impl<A: Program> Running<A> {
         let state = self.state.insert(Box::new(state));
         state.mind_mut().attach(self.cell.clone());
         state.wake_up();
-        (0..A::STARTS).for_each(|group| state.mind_mut().push(Job::Event(Event::Start(group))));
+        // Only the initial beliefs' events come before `start`, and not what those raise in turn.
+        for _ in 0..state.mind().jobs() {
+            self.do_job(&mut 0);
+            self.poll_woken(&mut 0);
+        }
+        for group in 0..A::STARTS {
+            match &mut self.state {
+                Some(state) => {
+                    let plan = plan::react(&mut **state, Event::Start(group));
+                    self.ran(plan, Origin::Other, &mut 0);
+                    self.poll_woken(&mut 0);
+                }
+                // An `#[atomic]` plan is waiting, and `start` queues behind it like anything else.
+                None => self.busy().held.push_back(Envelope::Signal(Signal::Start(group))),
+            }
+        }
     }
 
     pub(super) fn begin_stop(&mut self) {

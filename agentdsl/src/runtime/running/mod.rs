@@ -245,6 +245,9 @@ impl<A: Program> Running<A> {
                 return self.poll(id, spent);
             }
             Envelope::Signal(Signal::Reply(reply)) => return reply.arrive(),
+            Envelope::Signal(Signal::Start(group)) => {
+                return state.mind_mut().push(Job::Event(Event::Start(group)));
+            }
             Envelope::Signal(Signal::Stop) => return self.begin_stop(),
             Envelope::Signal(Signal::Close) => return self.end(crate::Exit::Stopped),
         };
