@@ -90,8 +90,8 @@ fn an_unmatched_message_is_reported_and_not_kept_for_later_behaviours() {
 #[test]
 fn a_template_field_must_be_exactly_equal() {
     let message = signed("ann", Message::new("bob", "hello").thread("talk"));
-    let fields: [(fn(String) -> Template, &str); 4] = [
-        (Template::to, "bob"),
+    let fields = [
+        (Template::to as fn(String) -> Template, "bob"),
         (Template::sender, "ann"),
         (Template::body, "hello"),
         (Template::thread, "talk"),
