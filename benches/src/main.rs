@@ -7,9 +7,11 @@ mod harness;
 mod memory;
 mod messages;
 mod options;
+mod reasoning;
 mod row;
 mod runtime;
 mod size;
+mod solo;
 mod table;
 
 use std::io;
@@ -31,7 +33,7 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn compare(options: &Options) -> io::Result<()> {
-    let families = [messages::rows, memory::rows];
+    let families = [messages::rows, memory::rows, reasoning::rows];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();
     let lines = harness::measure(&rows, options);
     if lines.is_empty() {
