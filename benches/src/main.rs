@@ -3,6 +3,7 @@
 //! Each family of workloads gives a list of [`Row`](row::Row)s. To add a row, add it to its
 //! family's `rows`; to add a family, add its `rows` to the list in [`compare`].
 
+mod behaviours;
 mod harness;
 mod memory;
 mod messages;
@@ -33,7 +34,7 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn compare(options: &Options) -> io::Result<()> {
-    let families = [messages::rows, memory::rows, reasoning::rows];
+    let families = [messages::rows, memory::rows, reasoning::rows, behaviours::rows];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();
     let lines = harness::measure(&rows, options);
     if lines.is_empty() {
