@@ -4,6 +4,7 @@
 //! family's `rows`; to add a family, add its `rows` to the list in [`compare`].
 
 mod behaviours;
+mod builds;
 mod harness;
 mod memory;
 mod messages;
@@ -34,7 +35,7 @@ fn main() -> io::Result<ExitCode> {
 }
 
 fn compare(options: &Options) -> io::Result<()> {
-    let families = [messages::rows, memory::rows, reasoning::rows, behaviours::rows];
+    let families = [messages::rows, memory::rows, reasoning::rows, behaviours::rows, builds::rows];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();
     let lines = harness::measure(&rows, options);
     if lines.is_empty() {
