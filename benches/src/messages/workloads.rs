@@ -75,7 +75,7 @@ impl Workload {
             Self::AskFromTask => ask_from_task(library, Burst(messages)),
             // A pipeline is a ring that every token enters at the first agent and leaves at the last.
             Self::Pipeline => Ring::new(library, 8, 6_000).circulate(library, size.of(400), 0, 8),
-            Self::ReplyUnderLoad => reply_under_load(library, Burst(size.of(500))),
+            Self::ReplyUnderLoad => reply_under_load(library, Burst(size.of(400))),
             Self::Timers => timers(library, size.of(1_000), Alarms(100)),
         }
     }
@@ -169,6 +169,7 @@ fn reply_under_load<P: Payload>(library: &mut impl Messaging<P>, burst: Burst) -
     let mut waits = library.run(async move {
         let mut waits = Vec::with_capacity(burst.0 as usize);
         for question in burst.payloads::<P>() {
+            think().await;
             let (expected, began) = (question.digest(), Instant::now());
             let answer = server.call(question).await;
             waits.push(began.elapsed());
@@ -181,6 +182,15 @@ fn reply_under_load<P: Payload>(library: &mut impl Messaging<P>, burst: Burst) -
     });
     waits.sort();
     nanos_each(waits[(waits.len() * 99).div_ceil(100) - 1], 1)
+}
+
+/// Asks that came back to back would keep a worker to themselves, and never meet the load. A sleep
+/// would take a millisecond or more.
+async fn think() {
+    let began = Instant::now();
+    while began.elapsed() < Duration::from_micros(100) {
+        tokio::task::yield_now().await;
+    }
 }
 
 fn spawn(library: &mut impl Library, agents: u64) -> f64 {
