@@ -16,22 +16,30 @@ mod size;
 mod solo;
 mod table;
 
+use std::error::Error;
 use std::io;
 use std::process::ExitCode;
 
 use crate::options::{Options, Request, USAGE};
 
-fn main() -> io::Result<ExitCode> {
-    match Request::parse(std::env::args().skip(1)) {
-        Ok(Request::Compare(options)) => compare(&options)?,
-        Ok(Request::Weigh { library, agents }) => println!("{}", memory::weigh(&library, agents)),
-        Ok(Request::Help) => println!("{USAGE}"),
-        Err(mistake) => {
-            eprintln!("error: {mistake}\n\n{USAGE}");
-            return Ok(ExitCode::FAILURE);
+fn main() -> ExitCode {
+    match serve() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
         }
     }
-    Ok(ExitCode::SUCCESS)
+}
+
+fn serve() -> Result<(), Box<dyn Error>> {
+    let request = Request::parse(std::env::args().skip(1));
+    match request.map_err(|mistake| format!("{mistake}\n\n{USAGE}"))? {
+        Request::Compare(options) => compare(&options)?,
+        Request::Weigh { library, agents } => println!("{}", memory::weigh(&library, agents)),
+        Request::Help => println!("{USAGE}"),
+    }
+    Ok(())
 }
 
 fn compare(options: &Options) -> io::Result<()> {
