@@ -71,6 +71,18 @@ pub(crate) fn regroup(original: &Group, tokens: TokenStream) -> TokenTree {
     group.into()
 }
 
+/// Makes any brackets around all of `tokens` the macro's own. They mark Rust that would otherwise be
+/// a belief or a goal, so rustc must not advise removing them.
+pub(crate) fn own_brackets(tokens: &Tokens) -> Vec<TokenTree> {
+    let mut tokens = tokens.to_vec();
+    if let [TokenTree::Group(group)] = &mut tokens[..]
+        && group.delimiter() == Delimiter::Parenthesis
+    {
+        group.set_span(Span::call_site().located_at(group.span()));
+    }
+    tokens
+}
+
 /// Whether an operand, not an operator, would come at `at`.
 pub(crate) fn expects_operand(tokens: &Tokens, at: usize) -> bool {
     const BEFORE_OPERAND: &[&str] =
@@ -190,6 +202,14 @@ pub(crate) fn find_word(tokens: &Tokens, word: &str) -> Option<usize> {
     (0..tokens.len()).find(|at| tokens.is_word(*at, word))
 }
 
+/// Where a variable is first named, at any depth.
+pub(crate) fn find_variable(tokens: &Tokens, word: &str) -> Option<Span> {
+    tokens.iter().enumerate().find_map(|(at, token)| match token {
+        TokenTree::Group(group) => find_variable(&inside(group), word),
+        _ => (tokens.is_word(at, word) && !is_member(tokens, at)).then(|| token.span()),
+    })
+}
+
 /// Whether the name at `at` follows a `.` or a `::`, and so is no variable.
 pub(crate) fn is_member(tokens: &Tokens, at: usize) -> bool {
     let after = |marks: &str| at >= marks.len() && tokens.is_punct(at - marks.len(), marks);
@@ -223,7 +243,7 @@ pub(crate) fn mentions(tokens: &Tokens) -> BTreeSet<String> {
 /// Whether a name is spelt as a variable is, and not as a constant, a variant or a keyword.
 pub(crate) fn is_variable(name: &Ident) -> bool {
     let word = name.to_string();
-    let lower = word.trim_start_matches('_').starts_with(|c: char| !c.is_uppercase());
+    let lower = text(name).trim_start_matches('_').starts_with(|c: char| !c.is_uppercase());
     lower
         && !matches!(&*word, "box" | "crate" | "false" | "mut" | "ref" | "self" | "super" | "true")
 }
@@ -240,6 +260,31 @@ pub(crate) fn bindings(pattern: &Tokens) -> Vec<Ident> {
         _ => Vec::new(),
     };
     pattern.iter().enumerate().flat_map(bound).collect()
+}
+
+/// The tokens on one line, with a space wherever the source has a gap.
+pub(crate) fn as_typed(tokens: &Tokens) -> String {
+    let mut text = String::new();
+    for (at, token) in tokens.iter().enumerate() {
+        let touches = |before: &TokenTree| {
+            let is_joint = matches!(before, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
+            let is_word = |it: &TokenTree| matches!(it, TokenTree::Ident(_));
+            let is_adjacent = before.span().end() == token.span().start();
+            is_joint || (is_adjacent && !(is_word(before) && is_word(token)))
+        };
+        text.extend(tokens[..at].last().is_some_and(|before| !touches(before)).then_some(' '));
+        text += &match token {
+            TokenTree::Group(group) => match (group.delimiter(), as_typed(&inside(group))) {
+                (Delimiter::Parenthesis, inner) => format!("({inner})"),
+                (Delimiter::Bracket, inner) => format!("[{inner}]"),
+                (Delimiter::Brace, inner) if inner.is_empty() => "{}".to_owned(),
+                (Delimiter::Brace, inner) => format!("{{ {inner} }}"),
+                (Delimiter::None, inner) => inner,
+            },
+            other => other.to_string(),
+        };
+    }
+    text
 }
 
 /// A name as its user says it, without any `r#`.

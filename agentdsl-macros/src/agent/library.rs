@@ -12,18 +12,26 @@ use syn::parse::Parse;
 use super::parse;
 use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
-use crate::tokens::{At, Tokens, inside, parse_with, regroup};
+use crate::tokens::{At, Tokens, inside, list, parse_with, regroup, text};
 
 /// The items that stand around a library's own, once it is spliced in.
 pub(super) enum Marker {
-    Start { id: Ident, fields: Group },
+    Start {
+        id: Ident,
+        fields: Group,
+    },
     End,
+    /// Some of its items had errors and are left out. These are the names that they declared.
+    Broken(Vec<String>),
 }
 
 pub(super) fn marker(item: &Item) -> Option<Marker> {
     let head = Some(&item.head[..]).filter(|head| head.is_punct(0, "@"))?;
     match head.group(2, Delimiter::Brace) {
         Some(fields) => Some(Marker::Start { id: head.ident(1)?.clone(), fields: fields.clone() }),
+        None if head.is_word(1, "broken") => Some(Marker::Broken(
+            (2..head.len()).filter_map(|at| head.ident(at)).map(text).collect(),
+        )),
         None => head.is_word(1, "end").then_some(Marker::End),
     }
 }
@@ -80,7 +88,9 @@ pub(super) fn declare(items: &[Item], errors: &mut Errors) -> TokenStream {
         parse::member((*item).clone(), 0, &mut library, errors);
         errors.count() == before
     };
-    let items: Vec<_> = items.iter().filter(is_sound).collect();
+    let (items, lost): (Vec<_>, Vec<_>) = items.iter().partition(is_sound);
+    let names = lost.iter().filter_map(|item| item.head.ident(1));
+    let broken = (!lost.is_empty()).then(|| quote!(@broken #(#names)*;));
     let fields = header.head.group(header.head.len() - 1, Delimiter::Brace).map(Group::stream);
 
     let (name, visibility) = (&library.name, &library.visibility);
@@ -89,8 +99,7 @@ pub(super) fn declare(items: &[Item], errors: &mut Errors) -> TokenStream {
     (quote!(#fields #(#items)*).to_string(), name.span().start(), name.span().file())
         .hash(&mut hasher);
     let carrier = format_ident!("__{name}_{:016x}", hasher.finish());
-    let carried =
-        from_own_crate(&crate::tokens::list(quote!(@#carrier { #fields }; #(#items)* @end;)));
+    let carried = from_own_crate(&list(quote!(@#carrier { #fields }; #(#items)* #broken @end;)));
     let exported = (visibility.to_string() == "pub").then(|| quote!(#[macro_export]));
     quote! {
         #[doc(hidden)]

@@ -11,10 +11,12 @@ mod parse;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
-use crate::declaration::{cfg, item};
+use crate::code;
+use crate::declaration::{cfg, fragments, item};
 use crate::diagnostics::Errors;
 
 pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
+    let home = fragments::home_of("self", &input);
     let items = library::without_repeats(item::split(input, &parse::GRAMMAR, errors));
     let again = quote!(#krate::agent);
     if let Some(branches) = cfg::branch(&items, parse::has_fields, &again) {
@@ -29,5 +31,7 @@ pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors)
     let Some(mut agent) = parse::agent(items, errors) else { return TokenStream::new() };
     let checked = check::check(&mut agent, errors);
     let lowered = lower::lower(&agent, &checked, errors);
-    emit::emit(krate, &emit::Model { agent: &agent, checked: &checked, lowered: &lowered })
+    let (types, items) = emit::emit(krate, &agent, &checked, &lowered);
+    let items = code::enclose(krate, items, home, errors);
+    quote!(#types #items)
 }

@@ -1,12 +1,14 @@
 //! The grammar of behaviour trees, which it flattens into a table.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use crate::code::statement::{arm_body_end, block_like_end};
 use crate::declaration::item::Item;
 use crate::diagnostics::{Errors, did_you_mean};
-use crate::tokens::{At, Tokens, inside, list, local, parse_pattern};
+use crate::tokens::{
+    At, Tokens, as_typed, inside, is_variable, list, local, own_brackets, parse_pattern,
+};
 
 const DEEPEST: usize = 64;
 
@@ -209,30 +211,41 @@ fn leaf(
         "receive" => {
             let pattern = parse_pattern(&tokens[1..arrow.unwrap_or(tokens.len())], place, errors)?;
             let then = arrow.map_or(quote!({}), |arrow| tokens[arrow + 2..].stream());
-            let received = quote_spanned!(place=> self.recv().await);
-            quote!(match #received { #pattern => #then, #[allow(unreachable_patterns)] _ => fail!("another message came first") })
+            let (received, this) = (quote_spanned!(place=> .await), Ident::new("self", place));
+            quote! {
+                match #this.__mailbox.recv_if(|message| match message {
+                    #[allow(unused_variables)] #pattern => true,
+                    #[allow(unreachable_patterns)] _ => false,
+                }) #received {
+                    __rt::Some(#pattern) => #then,
+                    _ => fail!("another message came first"),
+                }
+            }
         }
-        // After `do`, a goal is a statement: its result is no verdict.
-        _ if rest.is_punct(0, "+") || rest.is_punct(0, "-") || is_goal(rest) => {
+        _ if signs(rest) == Some(1) => {
+            quote_spanned!(place=> __rt::GoalResult(do #(#rest)*).verdict())
+        }
+        _ if rest.is_punct(0, "+") || rest.is_punct(0, "-") || signs(rest).is_some() => {
             quote!({ #(#rest)*; })
         }
-        _ => rest.stream(),
+        _ => own_brackets(rest).stream(),
     };
     Some((quote!(Action), Part::Action, list(code)))
 }
 
-fn is_goal(tokens: &Tokens) -> bool {
+/// If the tokens are a goal, how many `!` it has.
+fn signs(tokens: &Tokens) -> Option<usize> {
     let name = (0..tokens.len()).take_while(|at| tokens.is_punct(*at, "!")).count();
     let end = name + 1 + usize::from(tokens.group(name + 1, Delimiter::Parenthesis).is_some());
-    name > 0 && tokens.ident(name).is_some() && end == tokens.len()
+    (name > 0 && tokens.ident(name).is_some_and(is_variable) && end == tokens.len()).then_some(name)
 }
 
-/// A node's own tokens, about as they were typed, and cut short if they are long.
+/// A node's own tokens, as they were typed, and cut short if they are long.
 fn label(tokens: &Tokens) -> String {
     const LONGEST: usize = 60;
-    let text = tokens.stream().to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-    let text = text.replace("! ", "!").replace(" :: ", "::").replace(" . ", ".");
-    text.char_indices()
-        .nth(LONGEST)
-        .map_or_else(|| text.clone(), |(end, _)| format!("{}..", &text[..end]))
+    let mut text = as_typed(tokens);
+    if let Some((end, _)) = text.char_indices().nth(LONGEST) {
+        text.replace_range(end.., "..");
+    }
+    text
 }

@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 
 use super::statement::block_of;
-use super::{Ending, Position, Rewriter, Role, baton, this, tree_fields};
+use super::{Ending, Position, Rewriter, Role, Tracker, baton, this, tree_fields};
 use crate::diagnostics::placeholder;
 use crate::query;
 use crate::tokens::{At, Tokens, closure_parameters, expression_end, inside, is_member, regroup};
@@ -115,7 +115,11 @@ impl Rewriter<'_> {
             Role::Tracked(what) => self.errors.at(
                 word.span(),
                 format!("{what} cannot read `self`, because nothing tracks changes to fields"),
-                "make the value a belief, or copy it to a variable first",
+                match what {
+                    Tracker::Rule => "make the value a belief",
+                    Tracker::Until => "make the value a belief, or a parameter of the goal",
+                    Tracker::Wait => "make the value a belief, or copy it to a variable first",
+                },
             ),
             _ => {}
         }
@@ -126,32 +130,33 @@ impl Rewriter<'_> {
     pub(super) fn wait(&mut self, place: Span, position: Position, is_goal: bool) -> TokenStream {
         let wait = quote_spanned!(place=> .await);
         if !matches!(self.role, Role::Plan(_)) {
-            let what = if let Role::Hook(what) | Role::Tracked(what) = self.role {
-                what
-            } else {
-                "a condition"
-            };
+            let what = if let Role::Hook(what) = self.role { what } else { "a condition" };
             self.errors.at(
                 place,
                 format!("{what} cannot wait"),
                 "wait in a plan, which `!!goal` can start",
             );
-            return quote!(.__unawaited());
+            return quote_spanned!(place=> .__unawaited());
         }
         self.found.waits = true;
-        let method = |name| crate::tokens::local(name, place);
+        let method = |name| Ident::new(name, place);
         if position.atomic && !is_goal {
             let keep = method("__keep");
-            return quote!(.#keep() #wait);
+            return quote_spanned!(place=> .#keep() #wait);
         }
         let leave = method(if position.atomic { "__lend" } else { "__away" });
         let (agent, baton, fields, this) =
             (self.setting.agent_at(place), baton(place), tree_fields(place), this(place));
         let (shelve, unshelve) = match self.setting.in_tree {
-            true => (quote!(.__shelve(#fields)), quote!(#this = #fields.get(); let _ = &#this;)),
+            true => (
+                quote_spanned!(place=> .__shelve(#fields)),
+                quote!(#this = #fields.get(); let _ = &#this;),
+            ),
             false => Default::default(),
         };
-        quote!(#shelve .#leave(#baton) #wait .resume({ #agent = #baton.state(); #unshelve &*#agent }))
+        let state = quote_spanned!(place=> #baton.state());
+        let back = quote!({ #agent = #state; #unshelve &*#agent });
+        quote_spanned!(place=> #shelve .#leave(#baton) #wait .resume(#back))
     }
 
     fn early_return(

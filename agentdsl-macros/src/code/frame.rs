@@ -1,7 +1,7 @@
 //! Puts a rewritten body inside the closure or `async` block that gives `?` and `return` a home.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream};
-use quote::quote;
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
 
 use super::statement::starts_function;
 use super::{Ending, Position, Rewriter, Role, Setting, baton, this, tree_fields};
@@ -25,9 +25,14 @@ impl Rewriter<'_> {
         self.ending = ending;
         let rewritten =
             self.statement(tokens, false, Position { tail: true, atomic, ..Position::default() });
-        let (baton, agent) = (baton(Span::call_site()), self.setting.agent.clone());
-        let (this, fields) = (this(Span::call_site()), tree_fields(Span::call_site()));
-        let own = self.setting.in_tree.then(|| quote!(let mut #this = #fields.get();));
+        let place = tokens.group(0, Delimiter::Brace).map_or(tokens.span(0), Group::span_open);
+        let (baton, agent) = (baton(place), self.setting.agent_at(place));
+        let state = quote_spanned!(place=> #baton.state());
+        let (this, fields) = (this(place), tree_fields(place));
+        let own = self
+            .setting
+            .in_tree
+            .then(|| quote!(#[allow(unused_mut)] let mut #this = #fields.get();));
         Body {
             tokens: if tokens.is_empty() { placeholder() } else { rewritten },
             ending,
@@ -35,8 +40,8 @@ impl Rewriter<'_> {
             defers: self.found.defers.clone(),
             waits: self.found.waits,
             borrow: quote! {
-                #[allow(unused_variables, unused_mut)]
-                let mut #agent = #baton.state();
+                #[allow(unused_assignments, unused_mut, unused_variables)]
+                let mut #agent = #state;
                 #own
             },
             agent,
@@ -48,9 +53,11 @@ impl Body {
     /// Statements that return the outcome, for a body whose value is a `value`.
     fn statements(&self, value: &TokenStream) -> TokenStream {
         let tokens = &self.tokens;
-        let outcome = self.ending.wrap(&quote!(value), self.place);
+        let result = Ident::new("__value", self.place);
+        let outcome = self.ending.wrap(&quote!(#result), self.place);
+        // As an arm, a body that only diverges is nothing for clippy to remark on.
         quote! {
-            let value: #value = #tokens;
+            let #result: #value = match () { () => #tokens };
             #[allow(unreachable_code)]
             return #outcome;
         }

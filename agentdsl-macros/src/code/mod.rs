@@ -9,6 +9,8 @@ pub(crate) mod statement;
 mod sugar;
 pub(crate) mod vocabulary;
 
+use std::fmt;
+
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
@@ -16,6 +18,7 @@ use self::statement::{
     after_prefix, arm_body_end, block_like_end, equals_of, starts_item, statements,
 };
 use self::vocabulary::Vocabulary;
+use crate::declaration::fragments;
 use crate::diagnostics::Errors;
 use crate::query::Atom;
 use crate::tokens::{At, Tokens, inside, local, regroup};
@@ -56,8 +59,26 @@ pub(crate) enum Role {
     Function,
     /// Only read.
     Condition,
-    /// Only read beliefs, since changes to nothing else are tracked. The text says what it is.
-    Tracked(&'static str),
+    /// Only read beliefs, since changes to nothing else are tracked.
+    Tracked(Tracker),
+}
+
+/// What is evaluated again when a belief that it read changes.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Tracker {
+    Rule,
+    Until,
+    Wait,
+}
+
+impl fmt::Display for Tracker {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rule => "a rule",
+            Self::Until => "`until`",
+            Self::Wait => "`wait!`",
+        })
+    }
 }
 
 /// How a value that ends the code becomes its outcome.
@@ -117,20 +138,51 @@ pub(crate) struct Rewriter<'a> {
     ending: Ending,
     pub errors: &'a mut Errors,
     pub found: Findings,
+    /// How many queries have taken a label.
+    pub queries: usize,
 }
 
 /// What `self` becomes. It has to be a variable, so that it can be borrowed anew after each wait.
+const THIS: &str = "__self";
+/// rustc prints this name when it refuses a borrow across a wait.
+const BATON: &str = "the_agent_which_each_wait_hands_back";
+const TREE_FIELDS: &str = "the_fields_which_each_wait_hands_back";
+
 pub(crate) fn this(place: Span) -> Ident {
-    local("self_", place)
+    local(THIS, place)
 }
 
-/// rustc prints this name when it refuses a borrow across a wait.
 pub(crate) fn baton(place: Span) -> Ident {
-    local("the_agent_which_each_wait_hands_back", place)
+    local(BATON, place)
 }
 
 pub(crate) fn tree_fields(place: Span) -> Ident {
-    local("the_fields_which_each_wait_hands_back", place)
+    local(TREE_FIELDS, place)
+}
+
+/// Puts generated items where they, and nothing else, see the runtime as `__rt`.
+///
+/// The variables that stand among the user's tokens take the hygiene of `home`, one of those tokens.
+/// Otherwise rustc blames the whole macro for a mistake in an expression that starts with one, and
+/// keeps its lints to itself.
+pub(crate) fn enclose(
+    krate: &TokenTree,
+    items: TokenStream,
+    home: Span,
+    errors: &Errors,
+) -> TokenStream {
+    let items = fragments::unify(items, &[THIS, BATON, TREE_FIELDS], home);
+    // What a mistake has left unused is no second mistake.
+    let quiet = (errors.count() > 0).then(|| quote!(#[allow(unused)]));
+    quote! {
+        #quiet
+        const _: () = {
+            use #krate::__private as __rt;
+            #[allow(unused_imports)]
+            use __rt::methods::*;
+            #items
+        };
+    }
 }
 
 impl<'a> Setting<'a> {
@@ -169,6 +221,7 @@ impl<'a> Rewriter<'a> {
             ending: Ending::Value,
             errors,
             found: Findings::default(),
+            queries: 0,
         }
     }
 

@@ -8,8 +8,8 @@ use super::vocabulary::KnownGoal;
 use super::{Ending, Link, Position, Rewriter, Role};
 use crate::diagnostics::placeholder;
 use crate::tokens::{
-    At, Tokens, expects_operand, inside, is_variable, local, mentions, prefixed, split_expressions,
-    text,
+    At, Tokens, expects_operand, inside, is_variable, list, local, mentions, prefixed,
+    split_expressions, text,
 };
 
 /// `name` or `name(..)`.
@@ -84,10 +84,15 @@ impl<'a> Rewriter<'a> {
         if let Some(tail_call) = self.tail_call(tokens, position) {
             return Some(tail_call);
         }
-        match whole(tokens, "!").filter(|_| discarded) {
-            Some(call) => Some(self.achieve(&call, position)).map(|result| quote!(let _ = #result)),
-            None => self.goal_value(tokens, position),
-        }
+        let Some(call) = whole(tokens, "!").filter(|_| discarded) else {
+            return self.goal_value(tokens, position);
+        };
+        let result = self.achieve(&call, position);
+        // In a tree's action, a result that is a verdict must not be thrown away unseen.
+        Some(match self.setting.in_tree {
+            true => quote_spanned!(call.name.span()=> __rt::GoalResult(#result).verdict()),
+            false => quote!(let _ = #result),
+        })
     }
 
     fn known_goal(&self, call: &Call) -> Option<&'a KnownGoal> {
@@ -169,10 +174,10 @@ impl<'a> Rewriter<'a> {
                 placeholder()
             }
             true => quote!(__rt::None),
-            false if adds => self.argument(tokens, position),
-            false => Some(self.argument(tokens, position))
-                .map(|it| quote!(__rt::Some(#it)))
-                .unwrap_or_default(),
+            false => {
+                let value = self.argument(tokens, position);
+                if adds { value } else { quote_spanned!(tokens.span(0)=> __rt::Some(#value)) }
+            }
         };
         let values: Vec<_> = arguments.iter().map(argument).collect();
         if matches!(self.role, Role::Condition | Role::Tracked(_)) {
@@ -194,11 +199,22 @@ impl<'a> Rewriter<'a> {
                 return placeholder();
             }
         }
-        let (agent, method) = (
-            self.setting.agent_at(name.span()),
-            prefixed(if adds { "believe" } else { "forget" }, name),
-        );
-        quote!(#agent.#method(#(#values),*))
+        self.call_method(if adds { "believe" } else { "forget" }, name, &values)
+    }
+
+    /// Arguments that use the agent are evaluated before the method borrows it.
+    fn call_method(&self, prefix: &str, name: &Ident, values: &[TokenStream]) -> TokenStream {
+        let (agent, method) = (self.setting.agent_at(name.span()), prefixed(prefix, name));
+        let values: Vec<_> = values.iter().map(list).collect();
+        if !values.iter().any(|value| mentions(value).contains(&text(&agent))) {
+            return quote_spanned!(name.span()=> #agent.#method(#(#(#values)*),*));
+        }
+        let name_of =
+            |(at, value): (usize, &Vec<_>)| format_ident!("__value{at}", span = value.span(0));
+        let names: Vec<_> = values.iter().enumerate().map(name_of).collect();
+        let call = quote_spanned!(name.span()=> #agent.#method(#(#names),*));
+        let place = Span::call_site().located_at(name.span());
+        quote_spanned!(place=> (match (#(#(#values)*,)*) { (#(#names,)*) => #call }))
     }
 
     /// The goal's struct, filled in. `None` if that has had an error.
@@ -217,8 +233,7 @@ impl<'a> Rewriter<'a> {
     }
 
     fn intend(&mut self, call: &Call, position: Position) -> TokenStream {
-        let (values, agent) =
-            (self.arguments(call, position), self.setting.agent_at(call.name.span()));
+        let values = self.arguments(call, position);
         if matches!(self.role, Role::Condition | Role::Tracked(_)) {
             self.errors.at(
                 call.name.span(),
@@ -230,8 +245,7 @@ impl<'a> Rewriter<'a> {
         if self.setting.vocabulary.is_some() && self.goal(call, &values).is_none() {
             return placeholder();
         }
-        let method = prefixed("intend", &call.name);
-        quote!(#agent.#method(#(#values),*))
+        self.call_method("intend", &call.name, &values)
     }
 
     fn achieve(&mut self, call: &Call, position: Position) -> TokenStream {
@@ -245,9 +259,9 @@ impl<'a> Rewriter<'a> {
                 self.wait(place, position, true);
                 return placeholder();
             }
-            let (method, wait) =
-                (prefixed("achieve", &call.name), self.wait(place, position, true));
-            return quote!(#agent.#method(#(#values),*) #wait #question);
+            let future = self.call_method("achieve", &call.name, &values);
+            let wait = self.wait(place, position, true);
+            return quote!(#future #wait #question);
         }
         let Some((known, goal)) = self.goal(call, &values) else { return placeholder() };
         self.found.calls.push(known.number);
@@ -268,7 +282,8 @@ impl<'a> Rewriter<'a> {
         }
         let wait = if is_call { TokenStream::new() } else { self.wait(place, position, true) };
         // The goal comes first, so that its arguments can read the agent before the call borrows it.
-        quote!(__rt::#function(#goal, &mut *#agent) #wait #question)
+        let arguments = quote!(#goal, &mut *#agent);
+        quote_spanned!(place=> __rt::#function(#arguments) #wait #question)
     }
 
     /// A goal's last-step call of itself, which the runtime turns into a loop.

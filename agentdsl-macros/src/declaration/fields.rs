@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, TokenStream};
 use quote::quote;
 
 use super::item::{Attribute, take_attributes, take_visibility};
-use crate::diagnostics::Errors;
+use crate::diagnostics::{Errors, placeholder};
 use crate::tokens::{self, At, Tokens, find_in_expression, find_in_type, inside, parse_type};
 
 pub(crate) struct Field {
@@ -38,15 +38,16 @@ pub(crate) fn parse(braces: &Group, fields: &mut Vec<Field>, errors: &mut Errors
             continue;
         };
         let end = type_end(rest, 2);
-        let Some(ty) = parse_type(&rest[2..end], rest.span(1), errors) else { continue };
-        let default = rest.get(end + 1..).map(At::stream);
+        let mistake = placeholder();
+        let ty = parse_type(&rest[2..end], rest.span(1), errors)
+            .unwrap_or_else(|| syn::Type::Verbatim(quote!([(); #mistake])));
+        let mut default = rest.get(end + 1..).map(At::stream);
         if default.as_ref().is_some_and(TokenStream::is_empty) {
-            errors.at(
-                rest.span(end),
-                "expected the field's default after this",
-                "write a value, or remove the `=`",
-            );
-        } else if fields.iter().any(|field| field.name == name) {
+            let help = "write a value, or remove the `=`";
+            errors.at(rest.span(end), "expected the field's default after this", help);
+            default = Some(mistake);
+        }
+        if fields.iter().any(|field| field.name == name) {
             errors.at(
                 name.span(),
                 format!("the field `{name}` is declared twice"),

@@ -26,12 +26,27 @@ pub(super) fn unwrap(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().map(unwrap_token).collect()
 }
 
-/// Makes `word` one variable, whichever macro's tokens name it, with the hygiene of `home`.
-pub(crate) fn unify(tokens: TokenStream, word: &str, home: Span) -> TokenStream {
+/// The span of the first `word` in the input, or else of its last token.
+pub(crate) fn home_of(word: &str, input: &TokenStream) -> Span {
+    fn find(word: &str, tokens: TokenStream) -> Option<Span> {
+        tokens.into_iter().find_map(|token| match token {
+            TokenTree::Group(group) => find(word, group.stream()),
+            TokenTree::Ident(name) if name == word => Some(name.span()),
+            _ => None,
+        })
+    }
+    let last = || input.clone().into_iter().last().map(|token| token.span());
+    find(word, input.clone()).or_else(last).unwrap_or_else(Span::call_site)
+}
+
+/// Makes each of `words` one variable, whichever macro's tokens name it, with the hygiene of `home`.
+pub(crate) fn unify(tokens: TokenStream, words: &[&str], home: Span) -> TokenStream {
     let unify_token = |token| match token {
-        TokenTree::Group(group) => regroup(&group, unify(group.stream(), word, home)),
-        TokenTree::Ident(mut name) if name == word => {
-            name.set_span(name.span().resolved_at(home));
+        TokenTree::Group(group) => regroup(&group, unify(group.stream(), words, home)),
+        TokenTree::Ident(mut name) if words.contains(&&*name.to_string()) => {
+            let (span, nowhere) = (name.span(), Span::call_site());
+            let is_placed = span.start() != nowhere.start() || span.file() != nowhere.file();
+            name.set_span(if is_placed { span.resolved_at(home) } else { home });
             name.into()
         }
         other => other,

@@ -6,8 +6,8 @@ use quote::{quote, quote_spanned};
 use super::check::{Binding, resolve};
 use super::emit::{Scope, first, loops, tuple};
 use super::{Literal, parse};
-use crate::code::{Rewriter, Role};
-use crate::tokens::{At, Tokens, find_word};
+use crate::code::{Rewriter, Role, Tracker};
+use crate::tokens::{At, Tokens, find_variable, find_word};
 
 pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens) -> TokenStream {
     let is_list = |end: &usize| {
@@ -52,13 +52,15 @@ pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens
     }
     let rewritten = if name == "holds" {
         let first = first(rewriter, &query, Scope::default(), &[]);
-        quote!(__rt::Option::is_some(&#first))
+        let first = quote!(&#first);
+        quote_spanned!(name.span()=> __rt::Option::is_some(#first))
     } else {
         let loops = loops(rewriter, &query, &mut Scope::default(), &mut |_, scope| {
-            let values = tuple(listed.iter().map(|name| scope.value(name, true)));
+            let values = tuple(listed.iter().map(|name| scope.value(name)));
             quote!(solutions.push(#values);)
         });
-        quote!(__rt::IntoIterator::into_iter({ let mut solutions = __rt::Vec::new(); #loops solutions }))
+        let solutions = quote!({ let mut solutions = __rt::Vec::new(); #loops solutions });
+        quote_spanned!(name.span()=> __rt::IntoIterator::into_iter(#solutions))
     };
     rewriter.role = role;
     rewritten
@@ -77,17 +79,14 @@ fn wait(
         setting.agent = crate::code::this(name.span());
     }
     let agent = &setting.agent;
-    let mut inner = Rewriter::new(&setting, Role::Tracked("`wait!`"), rewriter.errors);
+    let mut inner = Rewriter::new(&setting, Role::Tracked(Tracker::Wait), rewriter.errors);
     let first = first(&mut inner, query, Scope::default(), listed);
-    if setting.vocabulary.is_none()
-        && query.iter().any(|literal| literal.mentions().contains("agent"))
+    let mut rust = query.iter().flat_map(Literal::rust);
+    if let Some(read) = rust.find_map(|it| find_variable(it, "agent"))
+        && setting.vocabulary.is_none()
     {
         let problem = "`wait!` cannot read `agent`, because nothing tracks changes to fields";
-        inner.errors.at(
-            name.span(),
-            problem,
-            "make the value a belief, or copy it to a variable first",
-        );
+        inner.errors.at(read, problem, "make the value a belief, or copy it to a variable first");
     }
     quote_spanned!(name.span()=> __rt::wait(&*#outer, |#agent| #first))
 }

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::{Delimiter, Ident};
+use quote::quote;
 
 use super::{Argument, Literal};
 use crate::code::vocabulary::Vocabulary;
 use crate::diagnostics::{Errors, placeholder};
-use crate::tokens::{At, text};
+use crate::tokens::{At, Tokens, bindings, inside, list, text};
 
 /// Which names an atom may bind.
 #[derive(Clone, Copy)]
@@ -71,27 +72,55 @@ pub(crate) fn resolve(
                         unknown(literal.binds().into_iter().filter(|name| !bound.contains(name)));
                 }
             }
-            Literal::Test(tokens) if tokens.is_punct(0, "!") && !tokens.is_punct(2, ".") => {
-                let is_belief = |name: &&Ident| {
-                    vocabulary.is_some_and(|it| it.beliefs.contains_key(&text(name)))
+            Literal::Test(tokens) if outer => {
+                let is_belief = |name: &Ident| {
+                    let is_variable = bound.contains(name) || is_known(name);
+                    !is_variable
+                        && vocabulary.is_some_and(|it| it.beliefs.contains_key(&text(name)))
                 };
-                if let Some(name) = tokens
-                    .ident(1)
-                    .filter(is_belief)
-                    .filter(|it| !bound.contains(it) && outer && !is_known(it))
-                {
-                    errors.at(
-                        tokens.span(0),
-                        "a belief is negated with `not`",
-                        format!("write `not {name}..`"),
+                if let Some(names) = misused_belief(tokens, is_belief, errors) {
+                    *literal = unknown(
+                        names.into_iter().filter(|it| !bound.contains(it) && !is_known(it)),
                     );
-                    *literal = unknown([]);
                 }
             }
             _ => {}
         }
         bound.extend(literal.binds());
     }
+}
+
+/// Refuses a Rust condition that starts with a belief, and gives the names that it seems to bind.
+fn misused_belief(
+    tokens: &Tokens,
+    is_belief: impl Fn(&Ident) -> bool,
+    errors: &mut Errors,
+) -> Option<Vec<Ident>> {
+    let negated = tokens.is_punct(0, "!");
+    let at = usize::from(negated);
+    let name = tokens.ident(at).filter(|name| is_belief(name))?;
+    if tokens.is_punct(at + 1, "::")
+        || (tokens.is_punct(at + 1, "!") && !tokens.is_punct(at + 1, "!="))
+    {
+        return None;
+    }
+    let after = at + 1 + usize::from(tokens.group(at + 1, Delimiter::Parenthesis).is_some());
+    let (place, problem, help) = if negated {
+        (0, "a belief is negated with `not`".to_owned(), format!("write `not {name}..`"))
+    } else if tokens.is_punct(after, "&") {
+        (after, "the parts of a query have commas between them".to_owned(), "write `,`".to_owned())
+    } else if tokens.is_punct(after, "|") {
+        let help = "write a plan or a rule for each alternative, or `holds!(..) || holds!(..)`";
+        (after, "a query has no \"or\"".to_owned(), help.to_owned())
+    } else {
+        let help = format!("bind its value first, as in `{name}(value), value > 0`");
+        (at, format!("`{name}` is a belief, not a Rust value"), help)
+    };
+    errors.at(tokens.span(place), problem, help);
+    let arguments = (1..tokens.len())
+        .filter(|at| tokens.ident(at - 1).is_some_and(&is_belief))
+        .filter_map(|at| tokens.group(at, Delimiter::Parenthesis));
+    Some(arguments.flat_map(|group| bindings(&inside(group))).collect())
 }
 
 /// Whether a new name is worth binding.
@@ -149,6 +178,5 @@ fn unknown(names: impl IntoIterator<Item = Ident>) -> Literal {
     let mut names: Vec<_> = names.into_iter().collect();
     names.sort();
     names.dedup();
-    let pattern: Vec<TokenTree> = crate::tokens::list(quote::quote!((#(#names,)*)));
-    Literal::Let { pattern, value: crate::tokens::list(placeholder()) }
+    Literal::Let { pattern: list(quote!((#(#names,)*))), value: list(placeholder()) }
 }

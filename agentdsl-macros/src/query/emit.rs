@@ -18,7 +18,7 @@ use crate::tokens::{At, Tokens, mentions, prefixed, text};
 pub(crate) struct Scope {
     variables: Vec<Variable>,
     loops: usize,
-    /// For a rule's head variables: the value that may be wanted of each, as an `Option<&T>`.
+    /// For a rule's head variables: the value that may be wanted of each, as an `Option<T>`.
     wanted: Vec<(Ident, TokenStream)>,
 }
 
@@ -65,12 +65,13 @@ impl Scope {
         quote!(#(#[allow(unused_variables)] let #names = __rt::Clone::clone(#names);)*)
     }
 
-    /// A variable's value, for a solution that is one of `many`, or else the last.
-    pub(crate) fn value(&self, name: &Ident, many: bool) -> TokenStream {
+    /// A variable's value. It is moved only if no loop that may borrow it, or need it again, is open.
+    pub(crate) fn value(&self, name: &Ident) -> TokenStream {
+        let ours = Span::call_site().located_at(name.span());
         match self.get(name).map(|it| (&it.name, it.owned_in)) {
-            Some((name, None)) => quote!(__rt::Clone::clone(#name)),
-            Some((name, Some(depth))) if many && depth < self.loops => {
-                quote!(__rt::Clone::clone(&#name))
+            Some((name, None)) => quote_spanned!(ours=> __rt::Clone::clone(&*#name) ),
+            Some((name, Some(depth))) if depth < self.loops => {
+                quote_spanned!(ours=> __rt::Clone::clone(&#name))
             }
             Some((name, Some(_))) => quote!(#name),
             None => placeholder(),
@@ -79,7 +80,7 @@ impl Scope {
 
     /// A copy of a variable that may be needed again.
     pub(crate) fn copy(&self, name: &Ident) -> TokenStream {
-        Self { loops: usize::MAX, ..self.clone() }.value(name, true)
+        Self { loops: usize::MAX, ..self.clone() }.value(name)
     }
 }
 
@@ -137,32 +138,41 @@ pub(crate) fn loops<'b>(
     quote!(#clones #step)
 }
 
+/// rustc finds an argument's wrong type twice, at the argument and at the call. Where the two have
+/// one span, it says so once.
 fn select(rewriter: &mut Rewriter<'_>, atom: &Atom, scope: &Scope) -> TokenStream {
-    let term = |(column, argument): (usize, &Argument)| {
-        let place = argument.span(atom.name.span());
-        let value = match argument {
-            Argument::Any => return quote!(__rt::Any),
-            Argument::Name(name) => match scope.get(name) {
-                Some(Variable { owned_in: None, .. }) => return quote!(#name),
-                Some(_) => quote!(#name),
-                None => {
-                    let wanted = scope.wanted.iter().find(|(it, _)| it == name);
-                    return wanted.map_or(quote!(__rt::Any), |(_, wanted)| wanted.clone());
-                }
-            },
-            Argument::Value(tokens) => rewriter.rust(tokens),
-        };
-        let value = quote!((#value));
-        match column == 0 && atom.from.is_some() {
-            true => quote_spanned!(place=> &__rt::Peer::from(&#value)),
-            false => quote_spanned!(place=> &#value),
-        }
+    let wanted =
+        |name: &Ident| scope.wanted.iter().find(|(it, _)| it == name).map(|(_, wanted)| wanted);
+    let is_given = |argument: &&Argument| match argument {
+        Argument::Any => false,
+        Argument::Name(name) => scope.get(name).is_some() || wanted(name).is_some(),
+        Argument::Value(_) => true,
     };
-    let terms: Vec<_> = atom.columns().enumerate().map(term).collect();
-    let terms = quote_spanned!(atom.name.span()=> (#(#terms,)*));
+    let place = match atom.columns().filter(is_given).collect::<Vec<_>>()[..] {
+        [only] => only.span(atom.name.span()),
+        _ => atom.name.span(),
+    };
+    let ours = Span::call_site().located_at(place);
+    let mut terms = Vec::new();
+    for (column, argument) in atom.columns().enumerate() {
+        let given = |value| match column == 0 && atom.from.is_some() {
+            true => quote_spanned!(ours=> &__rt::Peer::from(&(#value))),
+            false => quote_spanned!(ours=> &(#value)),
+        };
+        terms.push(match argument {
+            Argument::Any => quote!(__rt::Any),
+            Argument::Name(name) => match (scope.get(name), wanted(name)) {
+                (Some(Variable { owned_in: None, .. }), _) => quote_spanned!(ours=> &(*#name)),
+                (Some(_), _) => given(quote!(#name)),
+                (None, Some(wanted)) => quote_spanned!(ours=> (#wanted).as_ref()),
+                (None, None) => quote!(__rt::Any),
+            },
+            Argument::Value(tokens) => given(rewriter.rust(tokens)),
+        });
+    }
     let (store, agent, view) =
         (store(rewriter, atom), &rewriter.setting.agent, &rewriter.setting.view);
-    quote!(#store.select(&*#agent, #view, #terms))
+    quote_spanned!(ours=> (#store).select(&*#agent, #view, (#(#terms,)*)))
 }
 
 /// Loops over `facts`, binding those of the atom's new names that `binds` accepts.
@@ -239,9 +249,10 @@ pub(crate) fn first(
     mut scope: Scope,
     outputs: &[Ident],
 ) -> TokenStream {
-    let label = syn::Lifetime::new("'query", Span::call_site());
+    let label = syn::Lifetime::new(&format!("'query{}", rewriter.queries), Span::call_site());
+    rewriter.queries += 1;
     let loops = loops(rewriter, literals, &mut scope, &mut |_, scope| {
-        let values = outputs.iter().map(|name| scope.value(name, false));
+        let values = outputs.iter().map(|name| scope.value(name));
         let values = tuple(values);
         quote!(break #label __rt::Some(#values);)
     });

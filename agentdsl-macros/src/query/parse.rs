@@ -1,10 +1,12 @@
 //! The grammar of queries. It knows no declarations.
 
-use proc_macro2::{Delimiter, Group, Span, TokenTree};
+use proc_macro2::{Delimiter, Span};
 
 use super::{Argument, Atom, Literal};
 use crate::diagnostics::Errors;
-use crate::tokens::{At, Tokens, inside, is_variable, parse_pattern, split_expressions};
+use crate::tokens::{
+    At, Tokens, inside, is_variable, own_brackets, parse_pattern, split_expressions,
+};
 
 /// `place` is the token before the query.
 pub(crate) fn query(tokens: &Tokens, place: Span, errors: &mut Errors) -> Vec<Literal> {
@@ -41,9 +43,7 @@ fn literal(tokens: &Tokens, errors: &mut Errors) -> Option<Literal> {
         return None;
     }
     if !tokens.is_word(0, "let") {
-        // Brackets around all of it are ours, and rustc would advise removing them.
-        let bracketed = tokens.group(0, Delimiter::Parenthesis).filter(|_| tokens.len() == 1);
-        return Some(Literal::Test(bracketed.map_or_else(|| tokens.to_vec(), as_generated)));
+        return Some(Literal::Test(own_brackets(tokens)));
     }
     let is_equals = |at: &usize| tokens.is_punct(*at, "=") && !tokens.is_punct(at - 1, ".=");
     let Some(equals) = (1..tokens.len() - 1).find(is_equals) else {
@@ -90,10 +90,4 @@ fn enabled(tokens: &Tokens, negated: bool, errors: &mut Errors) -> Option<Litera
         }
     };
     Some(Literal::Enabled { message: tokens[..last].to_vec(), form, negated })
-}
-
-fn as_generated(brackets: &Group) -> Vec<TokenTree> {
-    let mut brackets = brackets.clone();
-    brackets.set_span(Span::call_site().located_at(brackets.span()));
-    vec![brackets.into()]
 }

@@ -15,6 +15,7 @@ struct Case(&'static str);
 enum Shape {
     Dot { at: i32 },
     Ring { at: i32 },
+    Blank,
 }
 
 type First<A, B> = <(A, B) as Pair<A, B>>::First;
@@ -116,7 +117,7 @@ cases! {
         self.marks(|n| n)
     }]
     braces_in_conditions_are_not_bodies == 15 [{
-        for shape in [Shape::Dot { at: 1 }, Shape::Ring { at: 2 }] {
+        for shape in [Shape::Dot { at: 1 }, Shape::Blank, Shape::Ring { at: 2 }] {
             if let Shape::Dot { at } | Shape::Ring { at } = shape { +mark(at); }
             +mark(3);
         }
@@ -151,7 +152,7 @@ cases! {
         let (sleep, base) = (self.sleep(secs(1)), self.base);
         let block = async move { sleep.await; if base > 0 { return base; } 0 };
         let closure = async |n: i32| std::future::ready(n).await;
-        let (a, b) = join(block, closure(3)).await;
+        let (a, b) = (block.await, closure(3).await);
         match async { std::future::ready(5).await }.await { 5 => a + b + 5, _ => 0 }
     }]
     macros_see_self_and_waits == 25 [{

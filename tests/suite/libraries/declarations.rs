@@ -255,7 +255,7 @@ agent! {
 
 behaviour! {
     fsm r#Box for Match;
-    receives r#else: u8 if r#else > 0;
+    receives r#else: u8 if *r#else > 0;
     receives r#true: u8;
     initial r#Open -> r#Shut => r#Shut,
     final r#Shut => agent.r#type *= 10,

@@ -11,7 +11,7 @@ use quote::{ToTokens, quote};
 use self::rules::Rule;
 use super::ast::{Agent, Goal};
 use crate::code::vocabulary::{KnownBelief, KnownGoal, Vocabulary};
-use crate::code::{Findings, Rewriter, Role, Setting, frame};
+use crate::code::{Findings, Rewriter, Role, Setting, Tracker, frame};
 use crate::diagnostics::Errors;
 use crate::query::check::{Binding, resolve};
 use crate::query::emit::{Scope, first};
@@ -130,7 +130,7 @@ fn check_goal(goal: &mut Goal, setting: &Setting<'_>, errors: &mut Errors) {
         goal.maintain = None;
     }
     let known: Vec<_> = goal.parameters.iter().map(|(name, _)| name.clone()).collect();
-    let tracked = Role::Tracked("`until`");
+    let tracked = Role::Tracked(Tracker::Until);
     for (query, role) in [
         (&mut goal.requires, Role::Condition),
         (&mut goal.ensures, Role::Condition),

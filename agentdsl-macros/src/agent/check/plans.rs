@@ -128,7 +128,7 @@ fn binding_literal(
         Argument::Name(name) => convert(quote!(#name)),
         Argument::Value(tokens) => convert(quote!(#(#tokens)*)),
     };
-    Some(Literal::Test(list(quote!(#source == #value))))
+    Some(Literal::Test(list(quote!(::core::cmp::PartialEq::eq(&#source, &#value)))))
 }
 
 fn check_order(Agent { plans, goals, .. }: &Agent, errors: &mut Errors) {

@@ -6,7 +6,7 @@ use syn::Type;
 use crate::agent::ast::{Agent, Clause};
 use crate::agent::graph::Graph;
 use crate::code::vocabulary::Vocabulary;
-use crate::code::{Findings, Rewriter, Role, Setting};
+use crate::code::{Findings, Rewriter, Role, Setting, Tracker};
 use crate::diagnostics::Errors;
 use crate::query::check::{Binding, resolve};
 use crate::query::emit::{Scope, first};
@@ -38,7 +38,7 @@ pub(super) fn declare(agent: &mut Agent, errors: &mut Errors) -> Vec<Rule> {
         if let Some(rule) = rules.iter_mut().find(|rule| rule.name == *name) {
             if rule.columns.len() == head.len() {
                 rule.public |= public;
-rule.docs.extend(docs.clone());
+                rule.docs.extend(docs.clone());
                 rule.clauses.push((number, Vec::new()));
             } else {
                 let problem = format!(
@@ -52,7 +52,7 @@ rule.docs.extend(docs.clone());
             rules.push(Rule {
                 name: name.clone(),
                 docs: docs.clone(),
-public: *public,
+                public: *public,
                 columns,
                 clauses: vec![(number, Vec::new())],
             });
@@ -150,7 +150,7 @@ fn check_clause(clause: &mut Clause, vocabulary: &Vocabulary, errors: &mut Error
     }
 
     let setting = Setting::in_agent(vocabulary);
-    let mut rewriter = Rewriter::new(&setting, Role::Tracked("a rule"), errors);
+    let mut rewriter = Rewriter::new(&setting, Role::Tracked(Tracker::Rule), errors);
     first(&mut rewriter, &clause.body, Scope::default(), &[]);
     for tokens in clause.head.iter().filter_map(|(argument, _)| argument.rust()) {
         rewriter.rust(tokens);

@@ -176,6 +176,9 @@ impl<'a> Printer<'a> {
         }
         let (declaration, ty) = self.hidden_enum("__Change", variants);
         let (parameters, _, bounds) = self.generics.split_for_impl();
+        if !self.generics.params.is_empty() {
+            clones.extend(quote!(Self::Unused(never, _) => match never {},));
+        }
         let clone = quote! {
             impl #parameters __rt::Clone for #ty #bounds {
                 fn clone(&self) -> Self {

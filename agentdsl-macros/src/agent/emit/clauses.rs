@@ -1,7 +1,7 @@
 //! Each rule's clauses as loops: from a question, and from each kind of change.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::Printer;
 use crate::agent::ast::Clause;
@@ -13,6 +13,7 @@ use crate::code::{Rewriter, Role, Setting, this};
 use crate::diagnostics::{Errors, placeholder};
 use crate::query::emit::{Scope, each, loops, store};
 use crate::query::{Argument, Literal};
+use crate::tokens::At;
 
 impl Printer<'_> {
     pub(super) fn derives(&self, rule: usize, row: &TokenStream) -> TokenStream {
@@ -27,11 +28,13 @@ impl Printer<'_> {
             let clause = &self.agent.clauses[*clause];
             solve.extend(self.solve(rule, clause, &clause.body, &|rewriter, scope| {
                 let head = head(rewriter, clause, scope);
-                quote!(if found.offer(#head, want) { return; })
+                quote!(let row: #row = #head; if found.offer(row, want) { return; })
             }));
             let can_change =
                 |used: &&Use| method == Method::Kept || self.is_recursive(rule, &used.atom);
-            follow.extend(uses.iter().filter(can_change).map(|it| self.follow(rule, clause, it)));
+            follow.extend(
+                uses.iter().filter(can_change).map(|it| self.follow(rule, row, clause, it)),
+            );
         }
         let this = this(Span::call_site());
         self.implement(
@@ -102,8 +105,7 @@ impl Printer<'_> {
         let (free, mut wanted) = (atom_variables(body), Vec::new());
         for (at, (argument, _)) in clause.head.iter().enumerate() {
             if let (Argument::Name(name), at) = (argument, syn::Index::from(at)) {
-                wanted
-                    .extend(free.contains(name).then(|| (name.clone(), quote!(want.#at.as_ref()))));
+                wanted.extend(free.contains(name).then(|| (name.clone(), quote!(want.#at))));
             }
         }
         let from = |first: Option<usize>| {
@@ -132,7 +134,7 @@ impl Printer<'_> {
     }
 
     /// Starts from each changed fact of one atom.
-    fn follow(&self, rule: usize, clause: &Clause, used: &Use) -> TokenStream {
+    fn follow(&self, rule: usize, row: &TokenStream, clause: &Clause, used: &Use) -> TokenStream {
         let setting = Setting { view: quote!(pass.view()), ..self.setting.clone() };
         let errors = &mut Errors::default();
         let rewriter = &mut Rewriter::new(&setting, Role::Condition, errors);
@@ -159,7 +161,7 @@ impl Printer<'_> {
             |scope| {
                 loops(rewriter, &order, scope, &mut |rewriter, scope| {
                     let head = head(rewriter, clause, scope);
-                    quote!(found.push(#head);)
+                    quote!(let row: #row = #head; found.push(row);)
                 })
             },
         )
@@ -172,7 +174,8 @@ fn head(rewriter: &mut Rewriter<'_>, clause: &Clause, scope: &Scope) -> TokenStr
         Argument::Value(tokens) => {
             let (clones, value) =
                 (scope.clone().materialise(&argument.mentions()), rewriter.rust(tokens));
-            quote!({ #clones __rt::initial(#value) })
+            let value = quote_spanned!(tokens.span(0)=> __rt::initial(#value));
+            quote!({ #clones #value })
         }
         Argument::Any => placeholder(),
     });

@@ -58,7 +58,7 @@ impl Printer<'_> {
         );
         let signature = quote!(goal: #ty, choice: &mut __rt::Choice);
         let (attempt, at_once) = if waits {
-            (quote!(let mut #this = #baton.state(); #selection), None)
+            (quote!(let #this = #baton.state(); #selection), None)
         } else {
             let now = quote!(fn attempt_now(&mut self, #signature) -> __rt::Outcome<#step> { let #this = self; #selection });
             (
@@ -119,9 +119,10 @@ impl Printer<'_> {
             // The plan's own span is what puts its line in a failure's stack.
             let choice = local("choice", plan.span);
             let take = quote_spanned!(plan.span=> #choice.take(#at););
-            let body =
-                self.body(plan, Some(number)).returning(result, &quote!(__rt::Step<#ty, #result>));
-            self.arm(plan, arm, &quote!(#take #body))
+            let body = self.body(plan, Some(number));
+            let borrow = body.waits.then(|| body.borrow());
+            let body = body.returning(result, &quote!(__rt::Step<#ty, #result>));
+            self.arm(plan, arm, &quote!(#take #borrow #body))
         };
         let arms = plans.iter().enumerate().map(arm);
         let (names, path) = (

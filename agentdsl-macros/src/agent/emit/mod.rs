@@ -19,13 +19,7 @@ use crate::code::{Setting, frame, this};
 use crate::declaration::fields;
 use crate::diagnostics::Errors;
 
-pub(super) struct Model<'a> {
-    pub agent: &'a Agent,
-    pub checked: &'a Checked,
-    pub lowered: &'a Lowered,
-}
-
-/// A model, with what every part of the output needs.
+/// A checked agent, with what every part of the output needs.
 struct Printer<'a> {
     agent: &'a Agent,
     checked: &'a Checked,
@@ -35,10 +29,13 @@ struct Printer<'a> {
     generics: syn::Generics,
 }
 
+/// The agent's struct and module, and the items that need the runtime.
 pub(super) fn emit(
     krate: &TokenTree,
-    &Model { agent, checked, lowered }: &Model<'_>,
-) -> TokenStream {
+    agent: &Agent,
+    checked: &Checked,
+    lowered: &Lowered,
+) -> (TokenStream, TokenStream) {
     let linkage = |caller, callee| lowered.link(caller, callee);
     let setting = Setting { linkage: Some(&linkage), ..Setting::in_agent(&checked.vocabulary) };
     let mut generics = agent.generics.clone();
@@ -63,7 +60,9 @@ pub(super) fn emit(
         printer.roles(),
     ];
     let module = printer.module(krate);
-    quote! {
+    // With no brackets of ours, rustc offers to make a misspelt type a parameter, in a second error.
+    let generics = if generics.params.is_empty() { quote!(<>) } else { quote!(#generics) };
+    let types = quote! {
         #attributes
         #visibility struct #name #generics #bounds {
             #own_fields
@@ -72,14 +71,8 @@ pub(super) fn emit(
         }
 
         #module
-
-        const _: () = {
-            use #krate::__private as __rt;
-            #[allow(unused_imports)]
-            use __rt::methods::*;
-            #(#parts)*
-        };
-    }
+    };
+    (types, parts.into_iter().collect())
 }
 
 impl Printer<'_> {

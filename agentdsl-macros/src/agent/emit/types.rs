@@ -21,7 +21,11 @@ impl<'a> Columns<'a> {
     fn name(&mut self, ty: &'a Type) -> TokenStream {
         let name = format_ident!("__Type{}", self.types.len());
         self.types.push(ty);
-        if self.projected { quote!(<() as super::__Types>::#name) } else { quote!(super::types::#name) }
+        if self.projected {
+            quote!(<() as super::__Types>::#name)
+        } else {
+            quote!(super::types::#name)
+        }
     }
 
     /// What goes inside the agent's module, and what goes beside it.

@@ -42,6 +42,18 @@ fn check_columns(name: &Ident, columns: usize, errors: &mut Errors) -> Option<()
     (columns <= MOST_COLUMNS).then_some(())
 }
 
+/// A float is the commonest type without `Eq` and `Hash`, and rustc would object at every use.
+fn refuse_floats<'a>(
+    keys: impl IntoIterator<Item = &'a Type>,
+    help: &str,
+    errors: &mut Errors,
+) -> Option<()> {
+    let is_float = |ty: &&Type| matches!(ty, Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64"));
+    let Some(float) = keys.into_iter().find(is_float) else { return Some(()) };
+    errors.on(float, "facts are looked up by this argument, so it cannot be a float", help);
+    None
+}
+
 /// Parses every part, so that each mistake is reported, and gives them if all are right.
 fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     parts.collect::<Vec<_>>().into_iter().collect()
@@ -59,6 +71,11 @@ pub(super) fn belief(item: &Item, errors: &mut Errors) -> Option<Belief> {
         )
     };
     let keys = all(split_types(&keys).into_iter().map(key))?;
+    refuse_floats(
+        &keys,
+        "make it the value, as in `belief name(Key): f64`, or use an integer",
+        errors,
+    )?;
     let mut value = None;
     if rest.is_punct(0, ":") {
         let end = find_in_type(rest, 1, |at| rest.is_punct(at, "="));
@@ -96,6 +113,8 @@ pub(super) fn clause(item: &Item, errors: &mut Errors) -> Option<Clause> {
     };
     let head = all(split_types(&head).into_iter().map(column))?;
     check_columns(&name, head.len(), errors)?;
+    let types = head.iter().filter_map(|(_, ty)| ty.as_ref());
+    refuse_floats(types, "use an integer, or leave it out and look it up by its key", errors)?;
     if !rest.is_word(0, "if") {
         let place = rest.first().map_or(name.span(), TokenTree::span);
         errors.at(

@@ -46,6 +46,10 @@ pub(super) fn agent(items: Vec<Item>, errors: &mut Errors) -> Option<Agent> {
                 libraries += 1;
                 sources.push(libraries);
             }
+            Some(Marker::Broken(names)) => {
+                agent.broken.extend(names);
+                agent.lost_plans = true;
+            }
             Some(Marker::End) => _ = sources.pop(),
             None => member(item, sources.last().copied().unwrap_or(0), &mut agent, errors),
         }
