@@ -30,12 +30,22 @@ impl Errors {
         self.0.len()
     }
 
-    /// Puts one `compile_error!` for each mistake, in source order, in front of the macro's output.
-    pub(crate) fn attach_to(mut self, output: TokenStream) -> TokenStream {
+    /// One `compile_error!` for each mistake, in source order.
+    pub(crate) fn into_tokens(mut self) -> TokenStream {
         self.0.sort_by_key(|error| error.span().start());
-        let Some(first) = self.0.first() else { return output };
-        let output = fill_placeholders(output, &first.to_compile_error());
-        self.0.iter().map(syn::Error::to_compile_error).chain([output]).collect()
+        self.0.iter().map(syn::Error::to_compile_error).collect()
+    }
+
+    /// Puts the errors in front of a macro's output, and one of them in each [`placeholder`].
+    pub(crate) fn attach_to(self, output: TokenStream) -> TokenStream {
+        let Some(any) = self.0.first().and_then(|it| it.into_iter().next()) else { return output };
+        let output = fill_placeholders(output, &any.into_compile_error());
+        [self.into_tokens(), output].into_iter().collect()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn into_vec(self) -> Vec<syn::Error> {
+        self.0
     }
 
     #[cfg(test)]
@@ -49,6 +59,10 @@ const PLACEHOLDER: &str = "__mistake";
 /// Stands in for an expression that has had its error, without causing another.
 pub(crate) fn placeholder() -> TokenStream {
     Ident::new(PLACEHOLDER, Span::call_site()).into_token_stream()
+}
+
+pub(crate) fn is_placeholder(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [TokenTree::Ident(name)] if name == PLACEHOLDER)
 }
 
 /// rustc shows a repeated error once, and says nothing more about an expression that is one.

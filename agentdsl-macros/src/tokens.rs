@@ -248,6 +248,11 @@ pub(crate) fn is_variable(name: &Ident) -> bool {
         && !matches!(&*word, "box" | "crate" | "false" | "mut" | "ref" | "self" | "super" | "true")
 }
 
+/// Whether a word can name something, as no keyword can.
+pub(crate) fn is_identifier(word: &Ident) -> bool {
+    syn::parse2::<Ident>(word.to_token_stream()).is_ok()
+}
+
 /// The variables that a Rust pattern binds.
 pub(crate) fn bindings(pattern: &Tokens) -> Vec<Ident> {
     let bound = |(at, token): (usize, &TokenTree)| match token {

@@ -11,13 +11,14 @@ mod parse;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 
+pub(crate) use self::parse::GRAMMAR;
 use crate::code;
 use crate::declaration::{cfg, fragments, item};
 use crate::diagnostics::Errors;
 
 pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
     let home = fragments::home_of("self", &input);
-    let items = library::without_repeats(item::split(input, &parse::GRAMMAR, errors));
+    let items = library::without_repeats(item::split(input, &GRAMMAR, errors));
     let again = quote!(#krate::agent);
     if let Some(branches) = cfg::branch(&items, parse::has_fields, &again) {
         return branches;

@@ -224,30 +224,21 @@ fn check_paths(states: &[State], errors: &mut Errors) {
     let can_end = spread(states.iter().map(|it| it.is_final).collect(), &|to, from| {
         from.moves.contains(&to.name)
     });
-    for (State { name, .. }, _) in
-        states.iter().zip(&reachable).filter(|(_, reachable)| !**reachable)
-    {
+    // A stretch that is cut off, or a trap, is one mistake however many states are in it.
+    let unmarked = |marks: &[bool]| {
+        let mut names =
+            states.iter().zip(marks).filter(|(_, mark)| !**mark).map(|(it, _)| &it.name);
+        let first = names.next()?;
+        Some((first.span(), names.fold(format!("`{first}`"), |all, it| format!("{all} or `{it}`"))))
+    };
+    if let Some((place, names)) = unmarked(&reachable) {
         errors.at(
-            name.span(),
-            format!("the state `{name}` can never be reached"),
+            place,
+            format!("the state {names} can never be reached"),
             "add a move to it, or remove it",
         );
-    }
-    // A trap is one mistake, however many states are in it.
-    let trapped: Vec<_> = states
-        .iter()
-        .zip(&can_end)
-        .filter(|(_, can_end)| !**can_end)
-        .map(|(it, _)| &it.name)
-        .collect();
-    if let Some(name) =
-        trapped.first().filter(|_| can_end.contains(&true) && !reachable.contains(&false))
-    {
-        let others: String = trapped[1..].iter().map(|name| format!(" or `{name}`")).collect();
-        errors.at(
-            name.span(),
-            format!("no final state can be reached from `{name}`{others}"),
-            "add a move that leads to one",
-        );
+    } else if let Some((place, names)) = unmarked(&can_end).filter(|_| can_end.contains(&true)) {
+        let problem = format!("no final state can be reached from {names}");
+        errors.at(place, problem, "add a move that leads to one");
     }
 }

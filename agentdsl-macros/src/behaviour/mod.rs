@@ -9,6 +9,7 @@ mod tree;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
+pub(crate) use self::parse::GRAMMAR;
 use crate::code;
 use crate::declaration::{cfg, fragments, item};
 use crate::diagnostics::Errors;
@@ -16,7 +17,7 @@ use crate::diagnostics::Errors;
 pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
     let (home, agent) = (fragments::home_of("self", &input), fragments::home_of("agent", &input));
     let input = fragments::unify(input, &["agent"], agent);
-    let items = item::split(input, &parse::GRAMMAR, errors);
+    let items = item::split(input, &GRAMMAR, errors);
     if let Some(branches) = cfg::branch(&items, parse::has_fields, &quote!(#krate::behaviour)) {
         return branches;
     }

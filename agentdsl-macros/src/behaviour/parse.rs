@@ -1,6 +1,6 @@
 //! The grammar of `behaviour!`, apart from trees. It resolves no names.
 
-use proc_macro2::{Delimiter, Ident};
+use proc_macro2::{Delimiter, Ident, TokenTree};
 use quote::quote;
 
 use super::ast::{Behaviour, Code, Kind, State, Template};
@@ -10,12 +10,13 @@ use crate::declaration::item::{Grammar, Item};
 use crate::diagnostics::{Errors, did_you_mean};
 use crate::query::parse::query;
 use crate::tokens::{
-    At, Tokens, find_colon, find_word, inside, is_variable, parse_pattern, parse_type, split_types,
+    At, Tokens, find_colon, find_word, inside, is_identifier, is_variable, parse_pattern,
+    parse_type, split_types,
 };
 
 const KINDS: [&str; 6] = ["oneshot", "cyclic", "periodic", "after", "fsm", "tree"];
 
-pub(super) const GRAMMAR: Grammar = Grammar {
+pub(crate) const GRAMMAR: Grammar = Grammar {
     braced: &[
         "oneshot", "cyclic", "periodic", "after", "fsm", "tree", "sequence", "fallback",
         "reactive", "parallel", "invert", "force", "repeat", "retry", "until", "timeout",
@@ -58,9 +59,7 @@ fn header(item: &Item, errors: &mut Errors) -> Option<Behaviour> {
             return None;
         }
     };
-    let Some(name) =
-        rest.ident(0).filter(|name| syn::parse2::<Ident>(quote!(#name)).is_ok()).cloned()
-    else {
+    let Some(name) = rest.ident(0).filter(|name| is_identifier(name)).cloned() else {
         errors.at(
             head.span(head.len() - rest.len()),
             "expected the behaviour's name",
@@ -123,9 +122,8 @@ fn member(item: Item, behaviour: &mut Behaviour, errors: &mut Errors) -> Option<
         ("receives", _) => return template(&item, errors).map(|it| behaviour.templates.push(it)),
         ("start", _) => &mut behaviour.start,
         ("stop", _) => &mut behaviour.stop,
-        ("enter" | "exit", Kind::Fsm) if head.len() == 2 => {
-            let (word, state) = head.ident(0).cloned().zip(head.ident(1).cloned())?;
-            return code(item, errors).map(|code| behaviour.hooks.push((word, state, code)));
+        ("enter" | "exit", Kind::Fsm) => {
+            return state_hook(item, errors).map(|it| behaviour.hooks.push(it));
         }
         (_, Kind::Fsm) => return state(item, errors).map(|it| behaviour.states.push(it)),
         (_, Kind::Tree) => return tree::root(&item, &mut behaviour.nodes, errors),
@@ -166,6 +164,15 @@ fn code(mut item: Item, errors: &mut Errors) -> Option<Code> {
     Some(Code { lints, atomic, body })
 }
 
+fn state_hook(item: Item, errors: &mut Errors) -> Option<(Ident, Ident, Code)> {
+    let [TokenTree::Ident(word), TokenTree::Ident(state)] = &item.head[..] else {
+        let help = format!("write `{} State => {{ .. }}`", item.head[0]);
+        errors.at(item.head.span(1), "expected a state, and nothing else", help);
+        return None;
+    };
+    Some((word.clone(), state.clone(), code(item, errors)?))
+}
+
 fn template(item: &Item, errors: &mut Errors) -> Option<Template> {
     let (docs, head) = (item.docs("`receives`", &[], errors), &item.head[..]);
     let Some(name) = head.ident(1).filter(|name| {
@@ -195,10 +202,8 @@ fn state(item: Item, errors: &mut Errors) -> Option<State> {
         .take_while(|at| head.is_word(*at, "initial") || head.is_word(*at, "final"))
         .count();
     let initial = find_word(&head[..marks], "initial").and_then(|at| head.ident(at)).cloned();
-    let Some(name) = head
-        .ident(marks)
-        .filter(|name| !is_variable(name) && syn::parse2::<Ident>(quote!(#name)).is_ok())
-        .cloned()
+    let Some(name) =
+        head.ident(marks).filter(|name| !is_variable(name) && is_identifier(name)).cloned()
     else {
         let otherwise = "write `Name -> Next | Other => { .. }`, with the name in `CamelCase`";
         let word = head.get(marks).map(ToString::to_string).unwrap_or_default();
@@ -253,7 +258,7 @@ fn datum(
     tokens: &Tokens,
     state: &Ident,
     errors: &mut Errors,
-) -> Option<(Vec<proc_macro2::TokenTree>, syn::Type)> {
+) -> Option<(Vec<TokenTree>, syn::Type)> {
     let Some(colon) = find_colon(tokens) else {
         errors.at(
             tokens.first().map_or(state.span(), |it| it.span()),

@@ -3,12 +3,11 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Delimiter, Ident};
-use quote::quote;
 
 use super::{Argument, Literal};
 use crate::code::vocabulary::Vocabulary;
-use crate::diagnostics::{Errors, placeholder};
-use crate::tokens::{At, Tokens, bindings, inside, list, text};
+use crate::diagnostics::Errors;
+use crate::tokens::{At, Tokens, bindings, inside, text};
 
 /// Which names an atom may bind.
 #[derive(Clone, Copy)]
@@ -33,6 +32,8 @@ pub(crate) fn resolve(
     let mut bound: Vec<Ident> = Vec::new();
     let mut mentions: Vec<_> = query.iter().map(Literal::mentions).collect();
     mentions.push(used_after.clone());
+    // What could not be read may have used any name.
+    let is_broken = query.iter().any(Literal::is_broken);
     for (at, literal) in query.iter_mut().enumerate() {
         let (outer, negated) =
             (!matches!(binding, Binding::Only(_)), matches!(literal, Literal::Not(_)));
@@ -60,7 +61,7 @@ pub(crate) fn resolve(
                     } else if !check_new(
                         name,
                         negated,
-                        used || !outer,
+                        used || is_broken || !outer,
                         vocabulary.filter(|_| matches!(binding, Binding::AllBut(_))),
                         errors,
                     ) {
@@ -68,8 +69,9 @@ pub(crate) fn resolve(
                     }
                 }
                 if !is_declared(atom, vocabulary, errors) {
-                    *literal =
-                        unknown(literal.binds().into_iter().filter(|name| !bound.contains(name)));
+                    *literal = Literal::broken(
+                        literal.binds().into_iter().filter(|name| !bound.contains(name)),
+                    );
                 }
             }
             Literal::Test(tokens) if outer => {
@@ -79,7 +81,7 @@ pub(crate) fn resolve(
                         && vocabulary.is_some_and(|it| it.beliefs.contains_key(&text(name)))
                 };
                 if let Some(names) = misused_belief(tokens, is_belief, errors) {
-                    *literal = unknown(
+                    *literal = Literal::broken(
                         names.into_iter().filter(|it| !bound.contains(it) && !is_known(it)),
                     );
                 }
@@ -171,12 +173,4 @@ fn is_declared(atom: &super::Atom, vocabulary: Option<&Vocabulary>, errors: &mut
 pub(crate) fn refuse_from(name: &Ident, errors: &mut Errors) {
     let problem = format!("`{name}` is not a `pub belief`, so nobody can have told it");
     errors.at(name.span(), problem, "remove the `from`, or declare it as `pub belief`");
-}
-
-/// Keeps the names of an atom that has had its error in scope.
-fn unknown(names: impl IntoIterator<Item = Ident>) -> Literal {
-    let mut names: Vec<_> = names.into_iter().collect();
-    names.sort();
-    names.dedup();
-    Literal::Let { pattern: list(quote!((#(#names,)*))), value: list(placeholder()) }
 }

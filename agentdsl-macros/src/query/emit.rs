@@ -199,7 +199,8 @@ pub(crate) fn each(
         }
     }
     let inner = inner(scope);
-    quote!(for #row in #facts { #steps #inner })
+    // In the head of a `for`, the lookup would have a second span, and each error a second report.
+    quote!(match #facts { facts => for #row in facts { #steps #inner } })
 }
 
 /// The enabled forms of a message. A later `form.key == value` narrows the search to that key.

@@ -8,8 +8,10 @@ pub(crate) mod parse;
 use std::collections::BTreeSet;
 
 use proc_macro2::{Ident, Span, TokenTree};
+use quote::quote;
 
-use crate::tokens::{Tokens, bindings, mentions, text};
+use crate::diagnostics::{is_placeholder, placeholder};
+use crate::tokens::{Tokens, bindings, is_identifier, list, mentions, text};
 
 #[derive(Clone)]
 pub(crate) enum Literal {
@@ -82,6 +84,16 @@ impl Argument {
 }
 
 impl Literal {
+    /// Stands in for one that has had its error, and keeps these names in scope.
+    pub(crate) fn broken(names: impl IntoIterator<Item = Ident>) -> Self {
+        let names = BTreeSet::from_iter(names).into_iter().filter(is_identifier);
+        Self::Let { pattern: list(quote!((#(#names,)*))), value: list(placeholder()) }
+    }
+
+    pub(crate) fn is_broken(&self) -> bool {
+        matches!(self, Self::Let { value, .. } if is_placeholder(value))
+    }
+
     /// The Rust expressions in it.
     pub(crate) fn rust(&self) -> Vec<&Tokens> {
         match self {

@@ -5,7 +5,7 @@ use proc_macro2::{Delimiter, Span};
 use super::{Argument, Atom, Literal};
 use crate::diagnostics::Errors;
 use crate::tokens::{
-    At, Tokens, inside, is_variable, own_brackets, parse_pattern, split_expressions,
+    At, Tokens, bindings, inside, is_variable, own_brackets, parse_pattern, split_expressions,
 };
 
 /// `place` is the token before the query.
@@ -21,7 +21,7 @@ pub(crate) fn query(tokens: &Tokens, place: Span, errors: &mut Errors) -> Vec<Li
     parts
         .into_iter()
         .filter(|part| !part.is_empty())
-        .filter_map(|part| literal(part, errors))
+        .map(|part| literal(part, errors).unwrap_or_else(|| Literal::broken(bindings(part))))
         .collect()
 }
 

@@ -87,27 +87,21 @@ pub(super) fn check(
     }
     let graph = dependencies(rules);
     let names: Vec<_> = rules.iter().map(|rule| rule.name.clone()).collect();
+    let mut unstratified: Vec<usize> = Vec::new();
     for (own, rule) in rules.iter_mut().enumerate() {
         let is_recursive = |it: &&Use| {
-            names
-                .iter()
-                .position(|name| *name == it.atom.name)
-                .is_some_and(|used| graph.is_cycle(own, used))
+            let used = names.iter().position(|name| *name == it.atom.name);
+            used.is_some_and(|used| graph.is_cycle(own, used))
         };
         rule.clauses.retain(|(number, uses)| {
             let (clause, before) = (&agent.clauses[*number], errors.count());
-            for Use { atom: Atom { name, .. }, .. } in
-                uses.iter().filter(is_recursive).filter(|it| it.plain.is_none())
-            {
-                let problem = format!(
-                    "`{}` depends on itself through this negation or nested query of `{name}`",
-                    clause.name
-                );
-                errors.at(
-                    name.span(),
-                    problem,
-                    "a rule may negate or count only what does not depend on it",
-                );
+            if let Some(negated) = uses.iter().filter(is_recursive).find(|it| it.plain.is_none()) {
+                // A cycle is one mistake, however many negations are on it.
+                if !unstratified.iter().any(|other| graph.is_cycle(own, *other)) {
+                    refuse_negation(clause, &negated.atom, errors);
+                    unstratified.push(own);
+                }
+                return false;
             }
             if uses.iter().any(|it| is_recursive(&it)) {
                 refuse_new_values(clause, errors);
@@ -115,6 +109,13 @@ pub(super) fn check(
             errors.count() == before
         });
     }
+}
+
+fn refuse_negation(clause: &Clause, Atom { name, .. }: &Atom, errors: &mut Errors) {
+    let own = &clause.name;
+    let problem =
+        format!("`{own}` depends on itself through this negation or nested query of `{name}`");
+    errors.at(name.span(), problem, "a rule may negate or count only what does not depend on it");
 }
 
 /// The variables that a clause's plain atoms bind, and that no `let` does.

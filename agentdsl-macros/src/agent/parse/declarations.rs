@@ -9,8 +9,8 @@ use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
 use crate::query::parse::{argument, query};
 use crate::tokens::{
-    self, At, Tokens, find_colon, find_in_type, inside, is_member, parse_type, parse_with,
-    split_types,
+    At, Tokens, find_colon, find_in_type, inside, is_identifier, is_member, is_variable,
+    parse_type, parse_with, split_types,
 };
 
 const MOST_COLUMNS: usize = 8;
@@ -21,9 +21,7 @@ fn signature<'a>(
     errors: &mut Errors,
 ) -> Option<(Ident, Vec<TokenTree>, &'a Tokens)> {
     let head = &item.head[..];
-    let is_usable = |name: &&Ident| {
-        tokens::is_variable(name) && syn::parse2::<Ident>(quote::quote!(#name)).is_ok()
-    };
+    let is_usable = |name: &&Ident| is_variable(name) && is_identifier(name);
     let Some(name) = head.ident(1).filter(is_usable).filter(|name| *name != "not") else {
         let problem = format!("expected the {}'s name", head[0]);
         errors.at(head.span(1), problem, "a name is in `snake_case`, and is not a keyword");
@@ -133,7 +131,7 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
     const FLAGS: [&str; 3] = ["exclusive", "backtrack", "maintain"];
     const CLAUSES: [&str; 3] = ["requires", "ensures", "until"];
 
-    let [exclusive, backtrack, maintain] = FLAGS.map(|flag| item.take_flag(flag));
+    let [exclusive, backtrack, mut maintain] = FLAGS.map(|flag| item.take_flag(flag));
     let docs = item.docs("a goal", &FLAGS, errors);
     let (name, parameters, mut rest) = signature(&item, errors)?;
     let parameters =
@@ -158,6 +156,8 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
             let known = CLAUSES.iter().filter(|_| which.is_none());
             let help = crate::diagnostics::did_you_mean(&rest[0].to_string(), known, otherwise);
             errors.at(rest.span(0), format!("unexpected `{}` in a goal", rest[0]), help);
+            // Its `until` may be in what is left.
+            maintain = None;
             break;
         };
         let end = next_clause(rest);

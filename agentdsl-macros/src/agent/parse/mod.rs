@@ -12,9 +12,9 @@ use super::library::{self, Marker};
 use crate::declaration::fields;
 use crate::declaration::item::{Grammar, Item};
 use crate::diagnostics::{Errors, did_you_mean};
-use crate::tokens::{At, after_angles, parse_with};
+use crate::tokens::{At, after_angles, is_identifier, parse_with};
 
-pub(super) const GRAMMAR: Grammar = Grammar {
+pub(crate) const GRAMMAR: Grammar = Grammar {
     braced: &["struct", "module"],
     others: &["belief", "rule", "goal", "accepts", "plays", "include", "on", "start", "stop"],
 };
@@ -60,9 +60,7 @@ pub(super) fn agent(items: Vec<Item>, errors: &mut Errors) -> Option<Agent> {
 pub(super) fn header(mut item: Item, errors: &mut Errors) -> Option<Agent> {
     let preemptive = item.take_flag("preemptive").is_some();
     let head = &item.head[..];
-    let Some(name) =
-        head.ident(1).filter(|name| syn::parse2::<syn::Ident>(quote!(#name)).is_ok()).cloned()
-    else {
+    let Some(name) = head.ident(1).filter(|name| is_identifier(name)).cloned() else {
         errors.at(head.span(1), "expected a name", "write `struct Name { .. }`");
         return None;
     };

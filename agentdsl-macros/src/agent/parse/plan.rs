@@ -29,11 +29,10 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
     item.refuse_visibility("a plan", errors);
     let span = item.head.span(0);
     let Some(body) = item.body.filter(|body| !body.is_empty()) else {
-        errors.at(
-            item.head.span(item.head.len()),
-            "this plan has no body",
-            "write `trigger if context => { .. }`",
-        );
+        let arrow = (0..item.head.len()).find(|at| item.head.is_punct(*at, "<-"));
+        let problem = if arrow.is_some() { "expected `=>`" } else { "this plan has no body" };
+        let place = item.head.span(arrow.unwrap_or(item.head.len()));
+        errors.at(place, problem, "write `trigger if context => { .. }`");
         return None;
     };
     let mut head = item.head;

@@ -1,1 +1,0 @@
-//! The macros, run in-process.
