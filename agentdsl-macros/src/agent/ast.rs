@@ -81,7 +81,7 @@ pub(super) enum Trigger {
     Belief { added: bool, name: Ident, patterns: Vec<Pat> },
     Goal { name: Ident, patterns: Vec<Pat> },
     Failure { name: Ident, patterns: Vec<Pat>, failure: Option<Ident> },
-    Message { pattern: Pat, ty: Type, reply: Option<Type> },
+    Message { pattern: Pat, ty: Box<Type>, reply: Option<Box<Type>> },
     Protocol { event: ProtocolEvent, path: Vec<TokenTree>, pattern: Pat },
 }
 

@@ -225,8 +225,9 @@ fn state(item: Item, errors: &mut Errors) -> Option<State> {
         .flat_map(|it| split_types(it))
         .map(|it| datum(it, &name, errors))
         .collect::<Option<_>>()?;
-    let is_wrong =
-        |at: &usize| if at % 2 == 0 { rest.ident(*at).is_none() } else { !rest.is_punct(*at, "|") };
+    let is_wrong = |at: &usize| {
+        if at.is_multiple_of(2) { rest.ident(*at).is_none() } else { !rest.is_punct(*at, "|") }
+    };
     let wrong = if rest.is_empty() || rest.is_punct(0, "->") {
         (2..rest.len()).find(is_wrong)
     } else {

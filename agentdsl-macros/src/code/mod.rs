@@ -3,6 +3,7 @@
 //! It works on tokens and passes on whatever it does not recognise, with its spans, so that an
 //! editor can complete half-typed code and rustc reports Rust's own mistakes.
 
+mod defer;
 mod expression;
 pub(crate) mod frame;
 pub(crate) mod statement;
@@ -150,6 +151,16 @@ const TREE_FIELDS: &str = "the_fields_which_each_wait_hands_back";
 
 pub(crate) fn this(place: Span) -> Ident {
     local(THIS, place)
+}
+
+/// Prints the statement that makes a method's `self` what a plan's `self` becomes.
+pub(crate) struct BindSelf;
+
+impl ToTokens for BindSelf {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let this = this(Span::call_site());
+        tokens.extend(quote!(#[allow(clippy::no_effect_underscore_binding)] let #this = self;));
+    }
 }
 
 pub(crate) fn baton(place: Span) -> Ident {

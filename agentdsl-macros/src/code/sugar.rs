@@ -1,21 +1,20 @@
-//! `+belief`, `-belief`, `!goal`, `!!goal` and `defer`.
+//! `+belief`, `-belief`, `!goal` and `!!goal`.
 
 use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
-use super::statement::statements;
 use super::vocabulary::KnownGoal;
-use super::{Ending, Link, Position, Rewriter, Role};
+use super::{Link, Position, Rewriter, Role};
 use crate::diagnostics::placeholder;
 use crate::tokens::{
-    At, Tokens, expects_operand, inside, is_variable, list, local, mentions, prefixed,
-    split_expressions, text,
+    At, Tokens, expects_operand, inside, is_variable, list, mentions, prefixed, split_expressions,
+    text,
 };
 
 /// `name` or `name(..)`.
-struct Call {
+pub(super) struct Call {
     name: Ident,
-    arguments: Vec<Vec<TokenTree>>,
+    pub arguments: Vec<Vec<TokenTree>>,
     end: usize,
 }
 
@@ -31,7 +30,7 @@ fn call(tokens: &Tokens, at: usize) -> Option<Call> {
 }
 
 /// A call that is all of `tokens` after `sign`.
-fn whole(tokens: &Tokens, sign: &str) -> Option<Call> {
+pub(super) fn whole(tokens: &Tokens, sign: &str) -> Option<Call> {
     let signed = (0..sign.len()).all(|at| tokens.is_punct(at, &sign[at..=at]));
     call(tokens, sign.len()).filter(|call| signed && call.end == tokens.len())
 }
@@ -300,66 +299,4 @@ impl<'a> Rewriter<'a> {
         self.found.tail_calls = true;
         Some(quote!(return __rt::Ok(__rt::Step::Again(#goal))))
     }
-
-    fn defer(&mut self, place: Span, block: &TokenTree, position: Position) -> TokenStream {
-        if !self.can_fail(place, "`defer`", position) {
-            return TokenStream::new();
-        }
-        if position.in_loop {
-            let problem = "a `defer` runs when its plan ends, so it cannot stand in a loop";
-            self.errors.at(place, problem, "make the loop's body a goal of its own");
-        }
-        let block = std::slice::from_ref(block);
-        if self.setting.vocabulary.is_none() && mentions(block).contains("self") {
-            let problem = "a `defer` in a behaviour cannot use `self`";
-            self.errors.at(
-                place,
-                problem,
-                "copy the field to a variable, or use a `stop` or `exit` hook",
-            );
-            return TokenStream::new();
-        }
-        let mut inner = Rewriter::new(&self.setting, Role::Hook("a `defer` block"), self.errors);
-        let body = inner.body(block, Ending::Value, false).outcome(&quote!(()), &quote!(()));
-        self.found.hook_calls.append(&mut inner.found.hook_calls);
-        self.found.calls.append(&mut inner.found.calls);
-
-        let (agent, agent_type) = (&self.setting.agent, &self.setting.agent_type);
-        let copies = sugar_variables(block);
-        let slot = format_ident!("deferred{}", self.found.defers.len());
-        self.found.defers.push(slot.clone());
-        let state = local("state", place);
-        quote! {
-            #slot.set({
-                #(let #copies = __rt::Clone::clone(&#copies);)*
-                move |#state: &mut #agent_type| {
-                    #[allow(unused_variables)]
-                    let #agent = #state;
-                    #body
-                }
-            });
-        }
-    }
-}
-
-/// The variables that a `defer` block's own sugar takes as arguments. It gets copies of them, so
-/// that the rest of the plan can go on using them.
-fn sugar_variables(block: &Tokens) -> Vec<Ident> {
-    let tokens = block.group(0, Delimiter::Brace).map(inside).unwrap_or_default();
-    let (mut variables, mut declared) = (Vec::new(), Vec::new());
-    for statement in statements(&tokens) {
-        if statement.tokens.is_word(0, "let") {
-            declared.extend(crate::tokens::bindings(statement.tokens));
-        }
-        let call = ["+", "-", "!", "!!"].iter().find_map(|sign| whole(statement.tokens, sign));
-        for argument in call.iter().flat_map(|call| &call.arguments) {
-            let name = argument
-                .ident(0)
-                .filter(|name| argument.len() == 1 && is_variable(name) && *name != "_");
-            variables.extend(
-                name.filter(|it| !declared.contains(*it) && !variables.contains(*it)).cloned(),
-            );
-        }
-    }
-    variables
 }

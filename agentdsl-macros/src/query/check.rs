@@ -23,7 +23,7 @@ pub(crate) enum Binding<'a> {
 /// Leaves a query in which each [`Argument::Name`] is one of its own variables, and each atom is
 /// declared. `used_after` has the names that whatever follows the query mentions.
 pub(crate) fn resolve(
-    query: &mut Vec<Literal>,
+    query: &mut [Literal],
     binding: Binding<'_>,
     used_after: &BTreeSet<String>,
     vocabulary: Option<&Vocabulary>,

@@ -1,6 +1,6 @@
 //! Each rule's clauses as loops: from a question, and from each kind of change.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
 use super::Printer;
@@ -9,7 +9,7 @@ use crate::agent::check::rules::{Use, atom_variables};
 use crate::agent::lower::Method;
 use crate::agent::lower::joins::{can_hoist, join_order};
 use crate::agent::lower::walk::{Step, Walk, walk};
-use crate::code::{Rewriter, Role, Setting, this};
+use crate::code::{BindSelf, Rewriter, Role, Setting};
 use crate::diagnostics::{Errors, placeholder};
 use crate::query::emit::{Scope, each, loops, store};
 use crate::query::{Argument, Literal};
@@ -36,17 +36,16 @@ impl Printer<'_> {
                 uses.iter().filter(can_change).map(|it| self.follow(rule, row, clause, it)),
             );
         }
-        let this = this(Span::call_site());
         self.implement(
             quote!(__rt::Derives<#rule, #row>),
             quote! {
                 fn solve(&self, want: __rt::Want<'_, #row>, found: &mut __rt::Found<#row>) {
-                    let #this = self;
+                    #BindSelf
                     #solve
                 }
 
                 fn follow(&self, pass: __rt::Pass, found: &mut __rt::Found<#row>) {
-                    let #this = self;
+                    #BindSelf
                     #follow
                 }
             },

@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use super::Printer;
 use super::plans::Arm;
 use crate::agent::ast::{Goal, Plan, Trigger};
-use crate::code::{Rewriter, Role, baton, this};
+use crate::code::{BindSelf, Rewriter, Role, baton, this};
 use crate::diagnostics::Errors;
 use crate::query::Literal;
 use crate::query::emit::{Scope, first};
@@ -60,7 +60,7 @@ impl Printer<'_> {
         let (attempt, at_once) = if waits {
             (quote!(let #this = #baton.state(); #selection), None)
         } else {
-            let now = quote!(fn attempt_now(&mut self, #signature) -> __rt::Outcome<#step> { let #this = self; #selection });
+            let now = quote!(fn attempt_now(&mut self, #signature) -> __rt::Outcome<#step> { #BindSelf #selection });
             (
                 quote!(__rt::AtOnce::attempt_now(#baton.state(), goal, choice)),
                 Some(self.implement(quote!(__rt::AtOnce<#ty>), now)),
@@ -83,7 +83,7 @@ impl Printer<'_> {
     }
 
     fn condition(&self, goal: &Goal, query: &[Literal]) -> TokenStream {
-        let (this, mut scope) = (this(Span::call_site()), Scope::default());
+        let mut scope = Scope::default();
         let names: Vec<_> = goal.parameters.iter().map(|(name, _)| name).collect();
         names.iter().for_each(|name| scope.borrow(name));
         let solution = first(
@@ -92,7 +92,7 @@ impl Printer<'_> {
             scope,
             &[],
         );
-        quote!(let #this = self; #(#[allow(unused_variables)] let #names = &goal.#names;)* #solution)
+        quote!(#BindSelf #(#[allow(unused_variables)] let #names = &goal.#names;)* #solution)
     }
 
     fn selection(

@@ -1,6 +1,6 @@
 //! The inbox, and the plans for each type of message.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::Type;
 
@@ -8,7 +8,7 @@ use super::Printer;
 use super::plans::Arm;
 use crate::agent::ast::{Plan, Trigger};
 use crate::agent::check::show;
-use crate::code::this;
+use crate::code::BindSelf;
 use crate::tokens::{At, list};
 
 /// One type of message.
@@ -21,7 +21,7 @@ struct Accepted<'a> {
 impl<'a> Printer<'a> {
     fn accepted(&self) -> Vec<Accepted<'a>> {
         let planned = self.agent.plans.iter().filter_map(|plan| match &plan.trigger {
-            Trigger::Message { ty, reply, .. } => Some((ty, reply.as_ref(), Some(plan))),
+            Trigger::Message { ty, reply, .. } => Some((&**ty, reply.as_deref(), Some(plan))),
             _ => None,
         });
         let mut accepted: Vec<(String, Accepted<'a>)> = Vec::new();
@@ -73,7 +73,7 @@ impl<'a> Printer<'a> {
     }
 
     fn accepts(&self, at: usize, Accepted { ty, reply, plans }: &Accepted<'_>) -> TokenStream {
-        let (variant, this) = (format_ident!("Message{at}"), this(Span::call_site()));
+        let variant = format_ident!("Message{at}");
         let needs_sender = plans.iter().any(|plan| plan.from.is_some());
         let restarts =
             self.agent.preemptive && plans.iter().any(|plan| self.body(plan, None).waits);
@@ -108,7 +108,7 @@ impl<'a> Printer<'a> {
 
                 #[inline]
                 fn choose(&mut self, message: #ty, from: &__rt::Peer) -> __rt::Chosen<#ty, #reply> {
-                    let #this = self;
+                    #BindSelf
                     match message {
                         #(#arms)*
                         message => __rt::Chosen::Nothing(message),

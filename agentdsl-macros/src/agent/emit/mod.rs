@@ -15,7 +15,7 @@ use quote::{format_ident, quote};
 use super::ast::{Agent, Trigger};
 use super::check::Checked;
 use super::lower::Lowered;
-use crate::code::{Setting, frame, this};
+use crate::code::{BindSelf, Setting, frame};
 use crate::declaration::fields;
 use crate::diagnostics::Errors;
 
@@ -115,7 +115,6 @@ impl Printer<'_> {
 
     fn program(&self) -> TokenStream {
         let (name, preemptive) = (crate::tokens::text(&self.agent.name), self.agent.preemptive);
-        let this = this(proc_macro2::Span::call_site());
         let (starts, start_arms) =
             self.life_plans(|it| matches!(it, Trigger::Start), &quote!(Start));
         let (stops, stop_arms) = self.life_plans(|it| matches!(it, Trigger::Stop), &quote!(Stop));
@@ -149,7 +148,7 @@ impl Printer<'_> {
                 }
 
                 fn react(&mut self, event: __rt::Event<Self::Change>) -> __rt::Chosen<(), ()> {
-                    let #this = self;
+                    #BindSelf
                     match event {
                         #start_arms
                         #stop_arms

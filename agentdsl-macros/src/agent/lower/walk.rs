@@ -66,19 +66,18 @@ fn step(clause: &Clause, at: usize) -> Option<Step<'_>> {
     let free = atom_variables(&body);
     let is_known =
         |name| free.contains(name) && is_bound_first(name) && !guarded.contains(&text(name));
-    let column = |(own, asked)| match (own, asked) {
-        (&(Argument::Name(ref own), _), &Argument::Name(ref asked)) => {
-            let is_handed_back = own == asked
-                && !body.iter().any(|literal| reads(literal, own))
-                && recursive.names().filter(|name| *name == own).count() == 1;
-            match is_handed_back {
-                true => Some(None),
-                false => (free.contains(own) && is_known(asked)).then_some(Some(asked)),
-            }
+    let mut next = Vec::new();
+    for ((own, _), asked) in clause.head.iter().zip(&recursive.arguments) {
+        let (Argument::Name(own), Argument::Name(asked)) = (own, asked) else { return None };
+        let is_handed_back = own == asked
+            && !body.iter().any(|literal| reads(literal, own))
+            && recursive.names().filter(|name| *name == own).count() == 1;
+        let is_given = free.contains(own) && is_known(asked);
+        if !is_handed_back && !is_given {
+            return None;
         }
-        _ => None,
-    };
-    let next = clause.head.iter().zip(&recursive.arguments).map(column).collect::<Option<_>>()?;
+        next.push(is_given.then_some(asked));
+    }
     let distinct: BTreeSet<_> = clause.head.iter().flat_map(|(own, _)| own.mentions()).collect();
     (distinct.len() == clause.head.len()).then_some(Step { clause, body, next })
 }

@@ -156,7 +156,7 @@ fn message(head: &Tokens, reply: Option<&Tokens>, errors: &mut Errors) -> Option
         Some(reply) => Some(parse_type(&reply[2..], reply.span(1), errors)?),
         None => None,
     };
-    Some(Trigger::Message { pattern, ty, reply })
+    Some(Trigger::Message { pattern, ty: Box::new(ty), reply: reply.map(Box::new) })
 }
 
 fn path_of(pattern: &Pat) -> Option<syn::Path> {

@@ -54,6 +54,7 @@ impl Printer<'_> {
         let subscribe = quote_spanned!(place=> subscribe::<_, #ty>);
         quote!({
             struct __Fields<#(#parameters),*> { #(#fields: #parameters),* }
+            #[allow(clippy::no_effect_underscore_binding)]
             let #this = __Fields { #(#fields: __rt::Clone::clone(&self.#fields)),* };
             self.__mailbox.#subscribe(state, move |state, #name| {
                 #[allow(unused_variables)]

@@ -8,7 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use super::ast::{Behaviour, Code, Kind};
-use crate::code::{Ending, Rewriter, Role, Setting, baton, frame, this};
+use crate::code::{BindSelf, Ending, Rewriter, Role, Setting, baton, frame, this};
 use crate::declaration::fields;
 use crate::diagnostics::{Errors, placeholder};
 use crate::tokens::text;
@@ -84,8 +84,8 @@ impl Printer<'_> {
 
     /// The start of a method that has `self` and `agent`.
     fn prologue(&self) -> TokenStream {
-        let (this, agent) = (&self.this, &self.setting.agent);
-        quote!(let #this = self; #[allow(unused_variables)] let #agent = state;)
+        let agent = &self.setting.agent;
+        quote!(#BindSelf #[allow(unused_variables)] let #agent = state;)
     }
 
     /// The outcome of a hook that cannot wait.
@@ -149,9 +149,9 @@ impl Printer<'_> {
     fn start(&mut self) -> Option<TokenStream> {
         let body =
             self.waiting(self.behaviour.start.as_ref()?, Ending::Value, (&quote!(()), &quote!(())));
-        let (this, baton, agent) = (&self.this, &self.baton, &self.setting.agent_type);
+        let (baton, agent) = (&self.baton, &self.setting.agent_type);
         Some(
-            quote!(async fn start(&mut self, #baton: &mut __rt::Baton<#agent>) -> __rt::Outcome<()> { let #this = self; #body }),
+            quote!(async fn start(&mut self, #baton: &mut __rt::Baton<#agent>) -> __rt::Outcome<()> { #BindSelf #body }),
         )
     }
 
@@ -175,14 +175,14 @@ impl Printer<'_> {
         };
         let schedule = schedule.map(|(kind, time)| quote!(fn schedule(&self, state: &#agent) -> __rt::Schedule { #prologue __rt::Schedule::#kind(#time) }));
         let (start, exit) = (self.start(), self.exit());
-        let (this, baton) = (&self.this, &self.baton);
+        let baton = &self.baton;
         self.implement(&quote!(Passes), &quote! {
             #start
             #schedule
             #exit
 
             async fn pass(&mut self, #baton: &mut __rt::Baton<#agent>, status: &__rt::Status) -> __rt::Outcome<#flow> {
-                let #this = self;
+                #BindSelf
                 #pass
             }
         })
