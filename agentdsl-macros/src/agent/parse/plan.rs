@@ -29,11 +29,10 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
     item.refuse_visibility("a plan", errors);
     let span = item.head.span(0);
     let Some(body) = item.body.filter(|body| !body.is_empty()) else {
-        errors.at(
-            item.head.span(item.head.len()),
-            "this plan has no body",
-            "write `trigger if context => { .. }`",
-        );
+        let arrow = (0..item.head.len()).find(|at| item.head.is_punct(*at, "<-"));
+        let problem = if arrow.is_some() { "expected `=>`" } else { "this plan has no body" };
+        let place = item.head.span(arrow.unwrap_or(item.head.len()));
+        errors.at(place, problem, "write `trigger if context => { .. }`");
         return None;
     };
     let mut head = item.head;
@@ -157,7 +156,7 @@ fn message(head: &Tokens, reply: Option<&Tokens>, errors: &mut Errors) -> Option
         Some(reply) => Some(parse_type(&reply[2..], reply.span(1), errors)?),
         None => None,
     };
-    Some(Trigger::Message { pattern, ty, reply })
+    Some(Trigger::Message { pattern, ty: Box::new(ty), reply: reply.map(Box::new) })
 }
 
 fn path_of(pattern: &Pat) -> Option<syn::Path> {
