@@ -59,3 +59,12 @@ impl<T, F: FnMut(&mut T)> Drop for OnDrop<T, F> {
         (self.1)(&mut self.0);
     }
 }
+
+/// Fills an empty slot. An assignment would call the destructor of what is not there.
+#[inline(always)]
+pub(crate) fn fill<T>(slot: &mut Option<T>, value: T) {
+    if let Some(old) = slot.replace(value) {
+        std::hint::cold_path();
+        drop(old);
+    }
+}

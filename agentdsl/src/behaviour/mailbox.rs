@@ -208,12 +208,14 @@ impl<A> Subscribers<A> {
 }
 
 /// Copies a message to every behaviour whose template matches, and says whether any did.
-#[inline]
+#[inline(always)]
 pub(crate) fn offer<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
-    let Some(more) = agent.mind_mut().more.as_mut().filter(|more| !more.subscribers.all.is_empty())
-    else {
-        return false;
-    };
+    agent.mind().more.as_ref().is_some_and(|more| !more.subscribers.all.is_empty())
+        && offer_to_each(agent, message)
+}
+
+fn offer_to_each<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
+    let more = agent.mind_mut().more();
     more.subscribers.all.retain(|(_, subscriber)| subscriber.is_alive());
     let mut takers = std::mem::take(&mut more.subscribers.takers);
     takers.clear();

@@ -19,7 +19,7 @@ use super::reply::Arrival;
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::running::{Running, Task};
 use crate::runtime::world::World;
-use crate::sync::{OnDrop, Waiters, lock, push_pruning};
+use crate::sync::{OnDrop, Waiters, fill, lock, push_pruning};
 
 pub(crate) struct Cell<A: Program> {
     pub identity: Identity,
@@ -145,13 +145,14 @@ impl<A: Program> Cell<A> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&self, mut mailbox: MutexGuard<'_, Mailbox<A>>, envelope: Envelope<A>) {
-        if std::mem::take(&mut mailbox.asleep)
+        if mailbox.asleep
             && let Some(mut agent) = mailbox.agent.take()
         {
+            mailbox.asleep = false;
             drop(mailbox);
-            agent.first = Some(envelope);
+            fill(&mut agent.first, envelope);
             return self.identity.world.schedule(agent);
         }
         mailbox.queue.push_back(envelope);
@@ -231,7 +232,8 @@ impl<A: Program> Mailbox<A> {
     #[inline]
     pub(crate) fn put_to_sleep(&mut self, agent: Box<Running<A>>) {
         trim(&mut self.queue);
-        (self.agent, self.asleep) = (Some(agent), true);
+        fill(&mut self.agent, agent);
+        self.asleep = true;
     }
 }
 

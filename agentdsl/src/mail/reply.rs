@@ -120,7 +120,7 @@ impl<T: Send + 'static> Responder<T> {
         }
         exchange.answer = Some(answer);
         let asker = std::mem::replace(&mut exchange.party, culprit).0;
-        match asker.filter(|asker| !turn::try_with(|turn| turn.is(asker))) {
+        match asker.filter(|asker| !turn::with(|turn| turn.is(asker))) {
             Some(asker) => {
                 drop(exchange);
                 asker.post_signal(Signal::Reply(slot));
@@ -136,7 +136,7 @@ impl<T: Send + 'static> Responder<T> {
 
     #[cold]
     fn give_up(&mut self) {
-        let aborted = turn::try_with(|turn| turn.abort.take());
+        let aborted = turn::with(|turn| turn.abort.take());
         let stuck = aborted.as_ref().is_some_and(|failure| failure.kind() == FailureKind::Stuck);
         let failure = aborted.unwrap_or_else(|| {
             if std::thread::panicking() {

@@ -63,7 +63,7 @@ pub(crate) fn clean_up<A: 'static>(block: impl FnOnce(&mut A) -> Outcome<()> + '
     baton::note_user_code();
     baton::visit(|agent| block.take().map(|block| block(agent)));
     let Some(block) = block else { return };
-    turn::try_with(|turn| {
+    turn::with(|turn| {
         if turn.agent.borrow().is_some() {
             turn.unusual.set(true);
             turn.late.borrow_mut().push(Box::new(|state| state.downcast_mut().map_or((), block)));

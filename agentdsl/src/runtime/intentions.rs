@@ -119,7 +119,7 @@ impl<A: Program> Wake for IntentionWaker<A> {
     }
 
     fn wake_by_ref(self: &Arc<Self>) {
-        let woken_here = turn::try_with(|turn| {
+        let woken_here = turn::with(|turn| {
             let here = turn.is(&self.cell) && !turn.giving_way.get();
             if here {
                 turn.woken.borrow_mut().push_back(self.id);

@@ -10,7 +10,7 @@ use super::baton::Baton;
 use super::program::{Event, Program};
 use super::turn;
 use super::turnstile::Turnstile;
-use crate::failure::Outcome;
+use crate::failure::{Failed, Outcome};
 use crate::mail::reply::Responder;
 use crate::show::opaque_debug;
 use crate::{Either, either};
@@ -180,12 +180,17 @@ pub(crate) fn conclude<T: Send + 'static>(outcome: Outcome<T>, responder: Option
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn report_if_failed<T>(outcome: Outcome<T>) {
-    if let Err(failed) = outcome
-        && !failed.0.is_unwinding()
-    {
-        turn::current().report(failed.0);
+    if let Err(failed) = outcome {
+        report(failed);
+    }
+}
+
+#[cold]
+fn report(Failed(failure): Failed) {
+    if !failure.is_unwinding() {
+        turn::current().report(failure);
     }
 }
 

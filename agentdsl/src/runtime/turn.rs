@@ -5,8 +5,10 @@
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::task::{Context, Waker};
+use std::thread::LocalKey;
 
 use super::running::Task;
 use super::world::World;
@@ -14,11 +16,22 @@ use crate::mail::cell::AnyCell;
 use crate::{Failure, Peer};
 
 /// How many times an intention may find a wait already over before it gives way.
-pub(crate) const FUEL: u32 = 64;
+pub(crate) const FUEL: u32 = 256;
 
 thread_local! {
-    static TURN: Turn = const { Turn::new() };
-    static QUEUE: Queue = const { Queue::new() };
+    // Without destructors, so that reaching them is one address calculation and never fails.
+    static TURN: ManuallyDrop<Turn> = const { ManuallyDrop::new(Turn::new()) };
+    static QUEUE: ManuallyDrop<Queue> = const { ManuallyDrop::new(Queue::new()) };
+    static JANITOR: Janitor = const { Janitor };
+}
+
+/// Frees the buffers that turns have left in [`TURN`], when the thread ends.
+struct Janitor;
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        with(|turn| drop((turn.woken.take(), turn.starved.take(), turn.late.take())));
+    }
 }
 
 /// The agent that is running.
@@ -82,20 +95,6 @@ impl Turn {
         }
     }
 
-    fn swap(&self, other: &Self) {
-        self.home.swap(&other.home);
-        self.agent.swap(&other.agent);
-        self.woken.swap(&other.woken);
-        self.fuel.swap(&other.fuel);
-        self.ran_user_code.swap(&other.ran_user_code);
-        self.alone.swap(&other.alone);
-        self.kept.swap(&other.kept);
-        self.unusual.swap(&other.unusual);
-        self.abort.swap(&other.abort);
-        self.starved.swap(&other.starved);
-        self.late.swap(&other.late);
-    }
-
     #[inline]
     pub(crate) fn is<T: ?Sized>(&self, cell: &Arc<T>) -> bool {
         let running = self.agent.borrow();
@@ -113,34 +112,100 @@ impl Queue {
     }
 }
 
-#[inline]
-pub(crate) fn with<R>(f: impl FnOnce(&Turn) -> R) -> R {
-    TURN.with(f)
+/// `LocalKey::with` is often not inlined, and these are on the path of every message.
+#[inline(always)]
+fn reach<T, R>(key: &'static LocalKey<ManuallyDrop<T>>, f: impl FnOnce(&T) -> R) -> R {
+    key.try_with(
+        #[inline(always)]
+        |value| f(value),
+    )
+    .unwrap_or_else(|_| unreachable!("it has no destructor"))
 }
 
-/// Like [`with`], for code that destructors call while a thread ends.
-#[inline]
-pub(crate) fn try_with<R: Default>(f: impl FnOnce(&Turn) -> R) -> R {
-    TURN.try_with(f).unwrap_or_default()
+#[inline(always)]
+pub(crate) fn with<R>(f: impl FnOnce(&Turn) -> R) -> R {
+    reach(&TURN, f)
 }
 
 /// The agent whose turn it is, or else the outside.
 #[inline]
 pub(crate) fn current() -> Peer {
-    Peer(try_with(|turn| turn.agent.borrow().clone()))
+    Peer(with(|turn| turn.agent.borrow().clone()))
 }
 
 /// The world of the running agent, or of the `Sim` that is blocking on this code.
 pub(crate) fn world() -> Option<Arc<World>> {
     let agents = with(|turn| turn.agent.borrow().as_ref().map(|it| it.identity().world.clone()));
-    agents.or_else(|| QUEUE.with(|queue| queue.world.borrow().clone()))
+    agents.or_else(|| reach(&QUEUE, |queue| queue.world.borrow().clone()))
 }
 
 /// Sets the running agent's turn aside, so that `f` can run another.
 pub(crate) fn nested<R>(f: impl FnOnce() -> R) -> R {
-    let outer = crate::sync::OnDrop(Turn::new(), |outer: &mut Turn| try_with(|it| it.swap(outer)));
-    try_with(|turn| turn.swap(&outer.0));
+    let _outer = SetAside::new();
     f()
+}
+
+/// A turn that is put back on drop.
+struct SetAside {
+    home: Option<Box<dyn Any>>,
+    agent: Option<Arc<dyn AnyCell>>,
+    flags: (u32, bool, Option<Alone>, bool),
+    lists: Option<Box<Lists>>,
+}
+
+type Lists = (VecDeque<u32>, Option<Failure>, Vec<Waker>, Vec<Late>);
+
+impl SetAside {
+    #[inline]
+    fn new() -> Self {
+        with(|turn| {
+            let has_lists = turn.unusual.take() || has_woken();
+            Self {
+                home: turn.home.take(),
+                agent: turn.agent.take(),
+                flags: (
+                    turn.fuel.get(),
+                    turn.ran_user_code.take(),
+                    turn.alone.take(),
+                    turn.kept.take(),
+                ),
+                lists: has_lists.then(|| {
+                    Box::new((
+                        turn.woken.take(),
+                        turn.abort.take(),
+                        turn.starved.take(),
+                        turn.late.take(),
+                    ))
+                }),
+            }
+        })
+    }
+}
+
+impl Drop for SetAside {
+    #[inline]
+    fn drop(&mut self) {
+        with(|turn| {
+            turn.home.set(self.home.take());
+            turn.agent.replace(self.agent.take());
+            let (fuel, ran_user_code, alone, kept) = self.flags;
+            turn.fuel.set(fuel);
+            turn.ran_user_code.set(ran_user_code);
+            turn.alone.set(alone);
+            turn.kept.set(kept);
+            turn.unusual.set(self.lists.is_some());
+            if let Some(lists) = self.lists.take() {
+                let (woken, abort, starved, late) = *lists;
+                drop((turn.woken.replace(woken), turn.abort.replace(abort)));
+                drop((turn.starved.replace(starved), turn.late.replace(late)));
+            }
+        });
+    }
+}
+
+#[inline(always)]
+pub(crate) fn has_woken() -> bool {
+    with(|turn| !turn.woken.borrow().is_empty())
 }
 
 /// Counts one wait that was already over. False means that it is time to give way.
@@ -168,8 +233,9 @@ pub(crate) fn abort(failure: Failure) {
 
 /// Makes this thread the driver of `world` while `f` runs, with `ready` as its queue.
 pub(crate) fn drive<R>(world: &Arc<World>, ready: &mut VecDeque<Task>, f: impl FnOnce() -> R) -> R {
+    let _ = JANITOR.try_with(|_| ());
     let swap = |(world, ready): &mut (Option<Arc<World>>, &mut VecDeque<Task>)| {
-        QUEUE.with(|queue| {
+        reach(&QUEUE, |queue| {
             std::mem::swap(&mut *queue.world.borrow_mut(), world);
             std::mem::swap(&mut *queue.ready.borrow_mut(), ready);
         });
@@ -180,11 +246,11 @@ pub(crate) fn drive<R>(world: &Arc<World>, ready: &mut VecDeque<Task>, f: impl F
 }
 
 /// Queues an agent if this thread drives its world, and says how many are ready now.
-#[inline]
+#[inline(always)]
 pub(crate) fn enqueue(world: &Arc<World>, task: Task) -> Result<usize, Task> {
     let is_driven =
         |queue: &Queue| queue.world.borrow().as_ref().is_some_and(|it| Arc::ptr_eq(it, world));
-    if QUEUE.try_with(is_driven) != Ok(true) {
+    if !reach(&QUEUE, is_driven) {
         return Err(task);
     }
     Ok(ready(|ready| {
@@ -193,21 +259,21 @@ pub(crate) fn enqueue(world: &Arc<World>, task: Task) -> Result<usize, Task> {
     }))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn ready<R>(f: impl FnOnce(&mut VecDeque<Task>) -> R) -> R {
-    QUEUE.with(|queue| f(&mut queue.ready.borrow_mut()))
+    reach(&QUEUE, |queue| f(&mut queue.ready.borrow_mut()))
 }
 
 /// The goals and behaviours that ran during `f`.
 pub(crate) fn witness(f: impl FnOnce()) -> Vec<&'static str> {
-    QUEUE.with(|queue| queue.witness.replace(Some(Vec::new())));
+    reach(&QUEUE, |queue| queue.witness.replace(Some(Vec::new())));
     f();
-    QUEUE.with(|queue| queue.witness.take()).unwrap_or_default()
+    reach(&QUEUE, |queue| queue.witness.take()).unwrap_or_default()
 }
 
 #[inline]
 pub(crate) fn note_running(name: &'static str) {
-    QUEUE.with(|queue| {
+    reach(&QUEUE, |queue| {
         if let Some(seen) = &mut *queue.witness.borrow_mut()
             && !seen.contains(&name)
         {

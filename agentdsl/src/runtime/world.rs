@@ -52,7 +52,7 @@ impl World {
     }
 
     /// The thread that woke an agent runs it next, if it can: that is what makes a hop cheap.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn schedule(self: &Arc<Self>, task: Task) {
         match turn::enqueue(self, task) {
             Err(task) => self.driver.schedule(task),

@@ -4,7 +4,6 @@
 
 mod lifecycle;
 
-use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -45,6 +44,8 @@ pub(crate) struct Running<A: Program> {
     /// Absent while a plan holds the baton.
     pub state: Option<Box<A>>,
     cell: Arc<Cell<A>>,
+    /// The same cell, to lend to the thread for each turn.
+    me: Option<Arc<dyn AnyCell>>,
     /// The envelope that woke the agent, which so needs no queue.
     pub first: Option<Envelope<A>>,
     inbox: VecDeque<Envelope<A>>,
@@ -73,10 +74,11 @@ struct Busy<A: Program> {
 
 impl<A: Program> Run for Running<A> {
     fn run(mut self: Box<Self>, budget: &mut u32) -> Option<Task> {
+        // The mailbox is locked through this while the agent, with its own copy, moves into it.
+        let cell = self.cell.clone();
         loop {
-            let Some(me) = self.take_turn(|agent| agent.work(budget)) else { return None };
-            let cell = (&*me as &dyn Any).downcast_ref::<Cell<A>>().expect("its own cell");
-            self = self.rest(cell, *budget == 0)?;
+            self.take_turn(|agent| agent.work(budget))?;
+            self = self.rest(&cell, *budget == 0)?;
             if *budget == 0 {
                 return Some(self);
             }
@@ -102,6 +104,7 @@ impl<A: Program> Running<A> {
     pub(crate) fn new(cell: Arc<Cell<A>>, restart: Option<Restart<A>>) -> Box<Self> {
         let mut running = Box::new(Self {
             state: None,
+            me: Some(cell.clone()),
             cell,
             first: None,
             inbox: VecDeque::new(),
@@ -118,45 +121,47 @@ impl<A: Program> Running<A> {
     }
 
     /// Runs `f` as this agent, and deals with a panic in it. `None` if the agent has ended.
-    #[inline]
-    pub(crate) fn take_turn(&mut self, f: impl FnOnce(&mut Self)) -> Option<Arc<dyn AnyCell>> {
-        turn::with(|turn| *turn.agent.borrow_mut() = Some(self.cell.clone()));
+    #[inline(always)]
+    pub(crate) fn take_turn(&mut self, f: impl FnOnce(&mut Self)) -> Option<()> {
+        self.swap_identity();
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| f(self))) {
             self.panicked(panic);
         }
-        let me = turn::with(|turn| {
-            if !turn.woken.borrow().is_empty() {
-                self.keep_woken(turn.woken.take());
-            }
-            turn.agent.take()
-        });
-        me.filter(|_| self.phase != Phase::Ended)
+        if turn::has_woken() {
+            self.keep_woken();
+        }
+        self.swap_identity();
+        (self.phase != Phase::Ended).then_some(())
+    }
+
+    #[inline(always)]
+    fn swap_identity(&mut self) {
+        turn::with(|turn| std::mem::swap(&mut *turn.agent.borrow_mut(), &mut self.me));
     }
 
     /// Wake-ups left over at the end of a turn stay ahead of the mail.
     #[cold]
-    fn keep_woken(&mut self, woken: VecDeque<u32>) {
+    fn keep_woken(&mut self) {
+        let woken = turn::with(|turn| turn.woken.take());
         self.inbox.extend(self.first.take());
         for id in woken.into_iter().rev() {
             self.inbox.push_front(Envelope::Signal(Signal::Wake(id)));
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn work(&mut self, budget: &mut u32) {
-        while *budget > 0 {
+        let mut spent = 0;
+        while spent < *budget && self.step(&mut spent) {
+            spent += 1;
             // What a step has woken belongs to it: where a turn ends must not change the order.
-            let mut spent = 0;
-            let stepped = self.step(&mut spent);
-            self.poll_woken(&mut spent);
-            *budget = budget.saturating_sub(spent + u32::from(stepped));
-            if !stepped && spent == 0 {
-                break;
+            if turn::has_woken() {
+                self.poll_woken(&mut spent);
             }
         }
+        *budget = budget.saturating_sub(spent);
     }
 
-    #[inline]
     fn poll_woken(&mut self, spent: &mut u32) {
         while let Some(id) = turn::with(|turn| turn.woken.borrow_mut().pop_front()) {
             let Some(busy) = &mut self.busy else { continue };
@@ -171,29 +176,35 @@ impl<A: Program> Running<A> {
     }
 
     /// False if there was nothing to do.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, spent: &mut u32) -> bool {
         let Some(state) = &mut self.state else { return self.step_around_holder(spent) };
-        let mind = state.mind_mut();
-        if mind.jobs() > 0 {
-            if mind.has_events() || self.launches < LAUNCHES_BETWEEN_MAIL {
-                self.do_job(spent);
-                return true;
-            }
-            self.launches = 0;
-            self.refill();
-            if self.first.is_none() && self.inbox.is_empty() {
-                return true;
-            }
+        if state.mind().jobs() > 0 && self.does_job(spent) {
+            return true;
         }
         let Some(envelope) = self.next_envelope() else { return false };
         self.open(envelope, spent);
         true
     }
 
-    #[inline]
+    /// Does a job, unless so many intentions have started in a row that it is the mail's turn.
+    fn does_job(&mut self, spent: &mut u32) -> bool {
+        if self.launches >= LAUNCHES_BETWEEN_MAIL
+            && !self.state.as_ref().is_some_and(|it| it.mind().has_events())
+        {
+            self.launches = 0;
+            self.cell.lock().collect(&mut self.inbox);
+            if self.first.is_some() || !self.inbox.is_empty() {
+                return false;
+            }
+        }
+        self.do_job(spent);
+        true
+    }
+
+    #[inline(always)]
     fn next_envelope(&mut self) -> Option<Envelope<A>> {
-        self.first.take().or_else(|| self.inbox.pop_front())
+        if self.first.is_some() { self.first.take() } else { self.inbox.pop_front() }
     }
 
     /// While an `#[atomic]` plan waits, only its own wake-ups and replies get through.
@@ -226,7 +237,7 @@ impl<A: Program> Running<A> {
         self.ran(plan, origin, spent);
     }
 
-    #[inline]
+    #[inline(always)]
     fn open(&mut self, envelope: Envelope<A>, spent: &mut u32) {
         let Some(state) = &mut self.state else { return };
         let plan = match envelope {
@@ -255,16 +266,19 @@ impl<A: Program> Running<A> {
     }
 
     /// Follows up a plan that has been chosen: starts it if it can wait.
-    #[inline]
+    #[inline(always)]
     fn ran(&mut self, plan: Option<Plan>, origin: Origin, spent: &mut u32) {
         match plan {
-            Some(plan) => {
-                let busy = self.busy.get_or_insert_with(Busy::new);
-                let id = busy.intentions.insert(plan, origin, &self.cell);
-                self.poll(id, spent);
-            }
+            Some(plan) => self.launch(plan, origin, spent),
             None => self.after_step(true),
         }
+    }
+
+    #[inline(never)]
+    fn launch(&mut self, plan: Plan, origin: Origin, spent: &mut u32) {
+        let busy = self.busy.get_or_insert_with(Busy::new);
+        let id = busy.intentions.insert(plan, origin, &self.cell);
+        self.poll(id, spent);
     }
 
     fn poll(&mut self, id: u32, spent: &mut u32) {
@@ -343,7 +357,7 @@ impl<A: Program> Running<A> {
         self.state = turn::with(baton::take);
     }
 
-    #[inline]
+    #[inline(always)]
     fn after_step(&mut self, ran_user_code: bool) {
         if ran_user_code && let Some(state) = &mut self.state {
             crate::belief::watch::fields_may_have_changed(&mut **state);
@@ -358,7 +372,7 @@ impl<A: Program> Running<A> {
     }
 
     /// How many more messages the agent is finished with. Negative if copies have piled up.
-    #[inline]
+    #[inline(always)]
     fn newly_retired(&mut self) -> i32 {
         let mut retired = self.opened;
         if let Some(busy) = &mut self.busy {
@@ -370,13 +384,8 @@ impl<A: Program> Running<A> {
         retired.wrapping_sub(std::mem::replace(&mut self.retired, retired)).cast_signed()
     }
 
-    #[cold]
-    fn refill(&mut self) {
-        self.cell.lock().collect(&mut self.inbox);
-    }
-
     /// Trades with the mailbox, and goes to sleep in it if there is nothing left to do.
-    #[inline]
+    #[inline(always)]
     fn rest(mut self: Box<Self>, cell: &Cell<A>, tired: bool) -> Option<Box<Self>> {
         let retired = self.newly_retired();
         let mut mailbox = cell.lock();
