@@ -110,6 +110,7 @@ behaviour! {
     }
 }
 
+/// The tree's goal has an `#[atomic]` wait, which keeps the state that the tree itself needs.
 #[test]
 fn a_behaviour_uses_the_beliefs_and_goals_of_another_crates_agent() {
     let mut sim = Sim::new(0);

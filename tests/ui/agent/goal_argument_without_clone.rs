@@ -1,0 +1,11 @@
+use agentdsl::agent;
+
+struct Parcel;
+
+agent! {
+    struct Robot;
+    goal deliver(parcel: Parcel);
+    +!deliver(_) => {}
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use agentdsl::agent;
+
+agent! {
+    struct Robot;
+    goal charge;
+    +!chrage => {}
+}
+
+fn main() {}

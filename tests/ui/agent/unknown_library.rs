@@ -1,0 +1,8 @@
+use agentdsl::agent;
+
+agent! {
+    struct Robot;
+    include Navigation;
+}
+
+fn main() {}

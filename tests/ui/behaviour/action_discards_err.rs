@@ -1,0 +1,8 @@
+use agentdsl::behaviour;
+
+behaviour! {
+    tree Parse { text: String }
+    do { self.text.parse::<u8>(); }
+}
+
+fn main() {}

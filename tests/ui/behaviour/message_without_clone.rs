@@ -1,0 +1,11 @@
+use agentdsl::behaviour;
+
+struct Alarm;
+
+behaviour! {
+    cyclic Listen;
+    receives alarm: Alarm;
+    run => { self.recv().await; }
+}
+
+fn main() {}

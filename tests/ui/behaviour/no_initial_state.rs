@@ -1,0 +1,9 @@
+use agentdsl::behaviour;
+
+behaviour! {
+    fsm Light;
+    Red -> Green => Green,
+    Green -> Red => Red,
+}
+
+fn main() {}

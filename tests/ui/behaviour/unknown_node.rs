@@ -1,0 +1,10 @@
+use agentdsl::behaviour;
+
+behaviour! {
+    tree Enter;
+    sequence {
+        fallbak { check true; }
+    }
+}
+
+fn main() {}

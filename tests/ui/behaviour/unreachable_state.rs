@@ -1,0 +1,10 @@
+use agentdsl::behaviour;
+
+behaviour! {
+    fsm Light;
+    initial Red -> Green => Green,
+    Green -> Red => Red,
+    Amber -> Red => Red,
+}
+
+fn main() {}
