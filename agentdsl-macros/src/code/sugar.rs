@@ -175,7 +175,11 @@ impl<'a> Rewriter<'a> {
             true => quote!(__rt::None),
             false => {
                 let value = self.argument(tokens, position);
-                if adds { value } else { quote_spanned!(tokens.span(0)=> __rt::Some(#value)) }
+                if adds {
+                    value
+                } else {
+                    quote_spanned!(tokens.span(0)=> ::core::option::Option::Some(#value))
+                }
             }
         };
         let values: Vec<_> = arguments.iter().map(argument).collect();

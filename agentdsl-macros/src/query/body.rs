@@ -53,14 +53,14 @@ pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens
     let rewritten = if name == "holds" {
         let first = first(rewriter, &query, Scope::default(), &[]);
         let first = quote!(&#first);
-        quote_spanned!(name.span()=> __rt::Option::is_some(#first))
+        quote_spanned!(name.span()=> ::core::option::Option::is_some(#first))
     } else {
         let loops = loops(rewriter, &query, &mut Scope::default(), &mut |_, scope| {
             let values = tuple(listed.iter().map(|name| scope.value(name)));
             quote!(solutions.push(#values);)
         });
         let solutions = quote!({ let mut solutions = __rt::Vec::new(); #loops solutions });
-        quote_spanned!(name.span()=> __rt::IntoIterator::into_iter(#solutions))
+        quote_spanned!(name.span()=> ::core::iter::IntoIterator::into_iter(#solutions))
     };
     rewriter.role = role;
     rewritten

@@ -108,9 +108,9 @@ pub(crate) fn loops<'b>(
             each(atom, &facts, scope, |_| true, |scope| loops(rewriter, rest, scope, innermost))
         }
         Literal::Not(atom) => {
-            let facts = select(rewriter, atom, scope);
+            let fact = next_of(&select(rewriter, atom, scope));
             let inner = loops(rewriter, rest, scope, innermost);
-            quote!(if __rt::Iterator::next(&mut #facts).is_none() { #inner })
+            quote!(if #fact.is_none() { #inner })
         }
         Literal::Let { pattern, value } => {
             let (pattern, value) = (pattern.stream(), rewriter.rust(value));
@@ -138,8 +138,8 @@ pub(crate) fn loops<'b>(
     quote!(#clones #step)
 }
 
-/// rustc finds an argument's wrong type twice, at the argument and at the call. Where the two have
-/// one span, it says so once.
+/// rustc finds an argument's wrong type again in each expression that has the result's type. Where
+/// they all have one span, it says so once.
 fn select(rewriter: &mut Rewriter<'_>, atom: &Atom, scope: &Scope) -> TokenStream {
     let wanted =
         |name: &Ident| scope.wanted.iter().find(|(it, _)| it == name).map(|(_, wanted)| wanted);
@@ -152,19 +152,18 @@ fn select(rewriter: &mut Rewriter<'_>, atom: &Atom, scope: &Scope) -> TokenStrea
         [only] => only.span(atom.name.span()),
         _ => atom.name.span(),
     };
-    let ours = Span::call_site().located_at(place);
-    let mut terms = Vec::new();
+    let (peer, mut terms) = (quote!(__rt::Peer), Vec::new());
     for (column, argument) in atom.columns().enumerate() {
         let given = |value| match column == 0 && atom.from.is_some() {
-            true => quote_spanned!(ours=> &__rt::Peer::from(&(#value))),
-            false => quote_spanned!(ours=> &(#value)),
+            true => quote_spanned!(place=> &#peer::from(&(#value))),
+            false => quote_spanned!(place=> &(#value)),
         };
         terms.push(match argument {
             Argument::Any => quote!(__rt::Any),
             Argument::Name(name) => match (scope.get(name), wanted(name)) {
-                (Some(Variable { owned_in: None, .. }), _) => quote_spanned!(ours=> &(*#name)),
+                (Some(Variable { owned_in: None, .. }), _) => quote!(#name),
                 (Some(_), _) => given(quote!(#name)),
-                (None, Some(wanted)) => quote_spanned!(ours=> (#wanted).as_ref()),
+                (None, Some(wanted)) => quote_spanned!(place=> (#wanted).as_ref()),
                 (None, None) => quote!(__rt::Any),
             },
             Argument::Value(tokens) => given(rewriter.rust(tokens)),
@@ -172,7 +171,8 @@ fn select(rewriter: &mut Rewriter<'_>, atom: &Atom, scope: &Scope) -> TokenStrea
     }
     let (store, agent, view) =
         (store(rewriter, atom), &rewriter.setting.agent, &rewriter.setting.view);
-    quote_spanned!(ours=> (#store).select(&*#agent, #view, (#(#terms,)*)))
+    let agent = quote!(&*#agent);
+    quote_spanned!(place=> (#store).select(#agent, #view, (#(#terms,)*)))
 }
 
 /// Loops over `facts`, binding those of the atom's new names that `binds` accepts.
@@ -199,8 +199,18 @@ pub(crate) fn each(
         }
     }
     let inner = inner(scope);
-    // In the head of a `for`, the lookup would have a second span, and each error a second report.
-    quote!(match #facts { facts => for #row in facts { #steps #inner } })
+    let open = Ident::new("__facts", place_of(facts));
+    let next = next_of(&quote!(#open));
+    quote!(match #facts { mut #open => while let __rt::Some(#row) = #next { #steps #inner } })
+}
+
+/// The next of some facts, all at their own span, which the head of a `for` would not keep.
+fn next_of(facts: &TokenStream) -> TokenStream {
+    quote_spanned!(place_of(facts)=> ::core::iter::Iterator::next(&mut #facts))
+}
+
+fn place_of(facts: &TokenStream) -> Span {
+    facts.clone().into_iter().last().map_or_else(Span::call_site, |token| token.span())
 }
 
 /// The enabled forms of a message. A later `form.key == value` narrows the search to that key.
