@@ -42,7 +42,7 @@ impl System {
         Self(Arc::new(Owner { world, pool }))
     }
 
-    fn world(&self) -> &Arc<World> {
+    pub(crate) fn world(&self) -> &Arc<World> {
         &self.0.world
     }
 
