@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::instance::Instance;
 use super::schema::Schema;
 use super::space::Stage;
-use crate::Peer;
 use crate::belief::columns::hasher;
 use crate::mail::error::Refusal;
+use crate::{Failure, Peer};
 
 /// Whoever plays a role, wherever they are.
 pub(crate) trait Port: Send + Sync {
@@ -16,6 +16,11 @@ pub(crate) trait Port: Send + Sync {
 
     /// Asked before a message is recorded as sent, since sending cannot be undone.
     fn check_room(&self) -> Result<(), Refusal>;
+
+    /// Asked at the same moment: whether this very message can be carried to the player.
+    fn check_message(&self, _draft: &Instance) -> Result<(), Failure> {
+        Ok(())
+    }
 
     fn deliver(&self, instance: &Arc<Instance>);
 

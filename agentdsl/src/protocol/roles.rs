@@ -154,6 +154,7 @@ pub(super) fn send(
     let others = || recipients.iter().filter(|role| **role != store.role);
     for port in others().map(|role| &draft.cast.players[*role].port) {
         port.check_room().map_err(|why| why.failure(&draft, &port.peer()))?;
+        port.check_message(&draft)?;
     }
     let instance = Arc::new(draft);
     others().for_each(|role| instance.cast.players[*role].port.deliver(&instance));
