@@ -1,18 +1,24 @@
 //! One player for each role. Each cast enacts a protocol apart from all others.
 
+use std::any::Any;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use super::instance::Instance;
 use super::schema::Schema;
-use super::space::Stage;
+use super::space::{SpaceError, Stage};
 use crate::belief::columns::hasher;
 use crate::mail::error::Refusal;
 use crate::{Failure, Peer};
 
 /// Whoever plays a role, wherever they are.
-pub(crate) trait Port: Send + Sync {
+pub(crate) trait Port: Any + Send + Sync {
     fn peer(&self) -> Peer;
+
+    /// Asked, under the space's lock, before the player is seated. The space may still not open.
+    fn enter(&self, _space: &Arc<Stage>) -> Result<(), SpaceError> {
+        Ok(())
+    }
 
     /// Asked before a message is recorded as sent, since sending cannot be undone.
     fn check_room(&self) -> Result<(), Refusal>;

@@ -64,6 +64,15 @@ pub enum SpaceError {
     /// One player would be in too many casts.
     #[error("a player would be in more than {MOST_CASTS} casts; use several spaces")]
     TooManyCasts,
+    /// A space with a remote player was given two players for one role.
+    #[error(
+        "a space with a remote player has one player for each role, because its name is all that \
+         tells casts apart on the network; open a space of another name for each `{0}`"
+    )]
+    SeveralCasts(&'static str),
+    /// Another space is on the network under the same name, at the same address.
+    #[error("there is already a space named `{0}` at `{1}`")]
+    NameTaken(String, Peer),
 }
 
 /// A space, whatever its protocol.
@@ -74,6 +83,8 @@ pub(crate) struct Stage {
     pub print_key: fn(usize) -> Printer,
     pub expiry: Duration,
     pub retention: Retention,
+    /// Some player is in another process.
+    networked: bool,
     company: Mutex<Company>,
 }
 
@@ -112,6 +123,7 @@ impl<P: Protocol> Space<P> {
             print_key: P::print_key,
             expiry: hours(7 * 24),
             retention: Retention { count: 100_000, time: hours(1) },
+            networked: false,
             company: Mutex::new(company),
         };
         Casting { stage, players: Vec::new(), protocol: PhantomData }
@@ -200,6 +212,14 @@ impl<P: Protocol> Casting<P> {
         self
     }
 
+    /// Casts a player that is in another process.
+    #[cfg(feature = "udp")]
+    pub(crate) fn cast_port(mut self, role: usize, port: Arc<dyn Port>) -> Self {
+        self.stage.networked = true;
+        self.players.push((role, port));
+        self
+    }
+
     /// How long a role keeps an enactment in which nothing happens, if it cannot tell that the
     /// enactment is over. Expiry is reported. The default is seven days.
     pub fn expire_after(mut self, idle: Duration) -> Self {
@@ -261,6 +281,14 @@ impl Stage {
         casts.into_iter().map(|players| Cast::new(self.clone(), players.into())).collect()
     }
 
+    /// The one cast of a networked space, if every role has its player.
+    #[cfg(feature = "udp")]
+    pub(crate) fn only_cast(self: &Arc<Self>) -> Option<Arc<Cast>> {
+        let company = lock(&self.company);
+        let players = company.players.iter().map(|players| players.first().cloned());
+        Some(Cast::new(self.clone(), players.collect::<Option<_>>()?))
+    }
+
     /// Adds all of these players, or none.
     pub(crate) fn admit(
         self: &Arc<Self>,
@@ -298,7 +326,7 @@ impl Stage {
     }
 
     fn seat(
-        &self,
+        self: &Arc<Self>,
         company: &mut Company,
         role: usize,
         port: &Arc<dyn Port>,
@@ -315,9 +343,12 @@ impl Stage {
             return Err(SpaceError::AlreadyPlays(peer, schema.name));
         } else if company.players[role].len() >= schema.max {
             return Err(SpaceError::Full { role: schema.name, max: schema.max });
+        } else if self.networked && !company.players[role].is_empty() {
+            return Err(SpaceError::SeveralCasts(schema.name));
         } else if sizes().fold(1, usize::saturating_mul) / sizes().min().unwrap_or(1) > MOST_CASTS {
             return Err(SpaceError::TooManyCasts);
         }
+        port.enter(self)?;
         company.joined += 1;
         company.members.insert((role, peer), company.joined);
         company.players[role].push(Player { number: company.joined, port: port.clone() });
