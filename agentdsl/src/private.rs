@@ -50,6 +50,7 @@ pub use crate::protocol::typed::{
     check_auto, forms, search,
 };
 pub use crate::protocol::variables::{Variables, VariablesOf, enactment};
+pub use crate::protocol::visit::{ParameterVisitor, VisitParameters};
 pub use crate::runtime::baton::Baton;
 pub use crate::runtime::defer::Deferred;
 pub use crate::runtime::mind::Mind;

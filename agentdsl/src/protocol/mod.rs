@@ -17,3 +17,4 @@ mod store;
 mod tombstones;
 pub(crate) mod typed;
 pub(crate) mod variables;
+pub(crate) mod visit;

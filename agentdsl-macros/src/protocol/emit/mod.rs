@@ -4,6 +4,7 @@ mod forms;
 mod messages;
 mod parameters;
 mod schema;
+mod wire;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -48,6 +49,7 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
         printer.messages(),
         printer.forms(),
         printer.parameters(),
+        printer.wire(),
     ];
     let Part { items, impls } = parts.into_iter().collect();
     let (aliases, overview) = (printer.aliases(), printer.overview());
