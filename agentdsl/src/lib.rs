@@ -18,6 +18,8 @@ mod runtime;
 mod show;
 mod sync;
 mod time;
+#[cfg(feature = "udp")]
+pub mod udp;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -1,0 +1,151 @@
+//! Turns a message's values into a JSON payload and back. It knows nothing of sockets or envelopes.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde::de::{DeserializeOwned, Error as _};
+use serde_json::Value as Json;
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::Protocol;
+use crate::protocol::cast::Cast;
+use crate::protocol::instance::{Datum, Instance, Value};
+use crate::protocol::schema::FieldSchema;
+use crate::protocol::visit::{ParameterVisitor, VisitParameters};
+use crate::show::opaque_debug;
+
+/// A protocol that can be put on a network: every parameter is `Serialize + DeserializeOwned`.
+pub trait Networked: Protocol + VisitParameters<Codec> {}
+
+impl<P: Protocol + VisitParameters<Codec>> Networked for P {}
+
+/// What a networked protocol's parameter can be.
+#[diagnostic::on_unimplemented(
+    message = "a parameter of a protocol that is put on a network must be `Serialize + Deserialize`, and `{Self}` is not",
+    label = "this puts the protocol on a network",
+    note = "add `#[derive(serde::Serialize, serde::Deserialize)]`"
+)]
+pub trait Portable: Serialize + DeserializeOwned {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Serialize + DeserializeOwned> Portable for T {}
+
+/// Each parameter's JSON, by its name on the wire.
+pub(super) type Payload = BTreeMap<String, Box<RawValue>>;
+
+/// Why a value cannot be written or read.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum BadValue {
+    #[error("`{0}` is missing")]
+    Missing(&'static str),
+    #[error("`{0}` is ill-formed: {1}")]
+    IllFormed(&'static str, serde_json::Error),
+    #[error("`{0}` would be `null`, which the wire format takes for unbound")]
+    Null(&'static str),
+    #[error("the key `{0}` would be an array or an object, and the wire format needs a scalar")]
+    CompoundKey(&'static str),
+    #[error("the code that reads `{0}` panicked")]
+    Panicked(&'static str),
+}
+
+/// How each parameter of one protocol is written and read.
+pub struct Codec(Vec<Box<dyn Format>>);
+
+impl Codec {
+    pub(super) fn of<P: Networked>() -> Self {
+        let mut codec = Self(Vec::new());
+        P::visit_parameters(&mut codec);
+        codec
+    }
+
+    pub(super) fn encode(&self, instance: &Instance) -> Result<Payload, BadValue> {
+        let encode = |(field, value): (&FieldSchema, &Option<Value>)| {
+            let value = value.as_ref().ok_or(BadValue::Missing(field.name))?;
+            let json = self.0[field.parameter].write(value);
+            Ok((field.name.to_owned(), json.map_err(|why| BadValue::IllFormed(field.name, why))?))
+        };
+        instance.schema().fields.iter().zip(&instance.values).map(encode).collect()
+    }
+
+    /// Like `encode`, but refuses what would end a Python adapter's process.
+    pub(super) fn encode_checked(&self, instance: &Instance) -> Result<Payload, BadValue> {
+        let payload = self.encode(instance)?;
+        let schema = instance.schema();
+        for (at, field) in schema.fields.iter().enumerate() {
+            match serde_json::from_str(payload[field.name].get()) {
+                Err(too_deep) => return Err(BadValue::IllFormed(field.name, too_deep)),
+                Ok(Json::Null) => return Err(BadValue::Null(field.name)),
+                Ok(Json::Array(_) | Json::Object(_)) if at < schema.links => {
+                    return Err(BadValue::CompoundKey(field.name));
+                }
+                Ok(_) => {}
+            }
+        }
+        Ok(payload)
+    }
+
+    /// Surplus parameters are ignored, as Python ignores them.
+    pub(super) fn decode(
+        &self,
+        cast: Arc<Cast>,
+        message: usize,
+        payload: &Payload,
+    ) -> Result<Instance, BadValue> {
+        let decode = |field: &FieldSchema| {
+            let json = payload.get(field.name).ok_or(BadValue::Missing(field.name))?;
+            // This is the user's code on a stranger's data, in the task that serves the whole node.
+            catch_unwind(AssertUnwindSafe(|| self.0[field.parameter].read(json)))
+                .map_err(|_| BadValue::Panicked(field.name))?
+                .map(Some)
+                .map_err(|why| BadValue::IllFormed(field.name, why))
+        };
+        let values = cast.schema().messages[message].fields.iter().map(decode);
+        Ok(Instance { values: values.collect::<Result<_, _>>()?, cast, message })
+    }
+}
+
+impl<T: Datum + Portable> ParameterVisitor<T> for Codec {
+    fn parameter(&mut self, store: fn(T) -> Value) {
+        let is_signal = TypeId::of::<T>() == TypeId::of::<()>();
+        self.0.push(if is_signal { Box::new(Signal(store)) } else { Box::new(Data(store)) });
+    }
+}
+
+trait Format: Send + Sync {
+    fn write(&self, value: &Value) -> serde_json::Result<Box<RawValue>>;
+    fn read(&self, json: &RawValue) -> serde_json::Result<Value>;
+}
+
+struct Data<T>(fn(T) -> Value);
+
+impl<T: Datum + Portable> Format for Data<T> {
+    fn write(&self, value: &Value) -> serde_json::Result<Box<RawValue>> {
+        to_raw_value(value.get::<T>())
+    }
+
+    fn read(&self, json: &RawValue) -> serde_json::Result<Value> {
+        serde_json::from_str(json.get()).map(self.0)
+    }
+}
+
+/// `()` travels as `true`, since Python takes `null` for unbound.
+struct Signal<T>(fn(T) -> Value);
+
+impl<T: Datum + Portable> Format for Signal<T> {
+    fn write(&self, _: &Value) -> serde_json::Result<Box<RawValue>> {
+        to_raw_value(&true)
+    }
+
+    /// Any other value would be passed on as `true`, and its sender would drop that in silence.
+    fn read(&self, json: &RawValue) -> serde_json::Result<Value> {
+        match serde_json::from_str(json.get())? {
+            true => T::deserialize(Json::Null).map(self.0),
+            false => Err(serde_json::Error::custom("expected `true`")),
+        }
+    }
+}
+
+opaque_debug!(Codec);
