@@ -20,4 +20,6 @@ mod rules;
 mod society;
 mod spade;
 mod trees;
+#[cfg(feature = "udp")]
+mod udp;
 mod world;
