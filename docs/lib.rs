@@ -3,7 +3,8 @@
 #![cfg(doctest)]
 
 macro_rules! pages {
-    ($($name:ident: $path:literal,)*) => {$(
+    ($($(#[$condition:meta])? $name:ident: $path:literal,)*) => {$(
+        $(#[$condition])?
         #[doc = include_str!($path)]
         mod $name {}
     )*};
@@ -16,6 +17,7 @@ pages! {
     coming_from_spade: "coming-from-spade.md",
     protocol: "protocol.md",
     protocol_tutorial: "protocol-tutorial.md",
+    #[cfg(feature = "udp")]
     udp: "udp.md",
     running: "running.md",
 }
