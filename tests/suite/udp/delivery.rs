@@ -201,13 +201,15 @@ async fn a_node_that_nobody_holds_sends_what_it_has_and_then_frees_its_port() {
 
 #[test]
 fn what_is_unacknowledged_when_the_runtime_ends_is_reported() {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let (mut host, _seller) = runtime.block_on(async {
-        let (host, seller) = (Host::new(no_resends()).await, Puppet::new().await);
+    // The system has a runtime of its own, or its handler of reports might be the first to go.
+    let [lasting, ending] = [(); 2].map(|()| tokio::runtime::Runtime::new().unwrap());
+    let system = lasting.block_on(async { System::new() });
+    let (mut host, _seller) = ending.block_on(async {
+        let (host, seller) = (Host::on(system, no_resends()).await, Puppet::new().await);
         host.buyer(host.node.at(seller.address())).0.ask(pen(1)).await.unwrap();
         (host, seller)
     });
-    drop(runtime);
+    drop(ending);
     let reports = host.reports.so_far();
     assert!(matches!(&reports[..], [it] if it.contains("the runtime ended first")), "{reports:?}");
 }

@@ -128,3 +128,8 @@ async fn what_would_end_a_python_process_is_refused_by_emit() {
         json!({ "label": "a", "sum": { "Number": 1.0 } })
     );
 }
+
+#[test]
+fn a_parameter_without_serde_is_an_error_only_where_it_is_put_on_a_network() {
+    trybuild::TestCases::new().compile_fail("tests/suite/udp/ui/parameter_without_serde.rs");
+}
