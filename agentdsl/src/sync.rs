@@ -11,6 +11,11 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// For the two locks on the path of every message, which are held for a few instructions. Letting
+/// go is a plain store, where a lock that can sleep needs a second atomic exchange.
+pub(crate) type BriefLock<T> = spin::mutex::SpinMutex<T, spin::Yield>;
+pub(crate) type BriefGuard<'a, T> = spin::mutex::SpinMutexGuard<'a, T, spin::Yield>;
+
 /// Stores the context's waker, without cloning it if it is there already.
 #[inline]
 pub(crate) fn remember(slot: &mut Option<Waker>, cx: &Context<'_>) {

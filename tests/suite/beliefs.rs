@@ -147,9 +147,9 @@ fn stores_agree_with_a_list_under_random_changes() {
             [Some(a).filter(|_| rng.u8(..8) > 0), Some(b).filter(|_| rng.u8(..8) > 0)];
         if rng.u8(..3) > 0 {
             sim.update(&ledger, |ledger| ledger.believe_entry(a, b, value));
-            if !list.contains(&(a, b, value)) {
-                list.retain(|it| (it.0, it.1) != (a, b));
-                list.push((a, b, value));
+            match list.iter_mut().find(|it| (it.0, it.1) == (a, b)) {
+                Some(known) => known.2 = value,
+                None => list.push((a, b, value)),
             }
         } else {
             sim.update(&ledger, |ledger| ledger.forget_entry(by_a, by_b, None));

@@ -8,7 +8,7 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::future::{Future, poll_fn};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use super::error::Refusal;
@@ -19,11 +19,11 @@ use super::reply::Arrival;
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::running::{Running, Task};
 use crate::runtime::world::World;
-use crate::sync::{OnDrop, Waiters, fill, lock, push_pruning};
+use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning};
 
 pub(crate) struct Cell<A: Program> {
     pub identity: Identity,
-    mailbox: Mutex<Mailbox<A>>,
+    mailbox: BriefLock<Mailbox<A>>,
 }
 
 pub(crate) struct Identity {
@@ -88,12 +88,12 @@ impl<A: Program> Cell<A> {
             stopping: false,
             closed: false,
         };
-        Arc::new(Self { identity, mailbox: Mutex::new(mailbox) })
+        Arc::new(Self { identity, mailbox: BriefLock::new(mailbox) })
     }
 
     #[inline]
-    pub(crate) fn lock(&self) -> MutexGuard<'_, Mailbox<A>> {
-        lock(&self.mailbox)
+    pub(crate) fn lock(&self) -> BriefGuard<'_, Mailbox<A>> {
+        self.mailbox.lock()
     }
 
     /// Posts `item`, or gives it back.
@@ -146,7 +146,7 @@ impl<A: Program> Cell<A> {
     }
 
     #[inline(always)]
-    fn push(&self, mut mailbox: MutexGuard<'_, Mailbox<A>>, envelope: Envelope<A>) {
+    fn push(&self, mut mailbox: BriefGuard<'_, Mailbox<A>>, envelope: Envelope<A>) {
         if mailbox.asleep
             && let Some(mut agent) = mailbox.agent.take()
         {
@@ -169,7 +169,7 @@ impl<A: Program> Cell<A> {
         match envelope {
             Envelope::Mail(inbox) => A::open(inbox, Bounce(&me)),
             Envelope::Errand(errand) => errand.refuse(&me, why),
-            Envelope::Signal(Signal::Reply(reply)) => reply.arrive(),
+            Envelope::Signal(Signal::Reply(reply)) => _ = reply.arrive(),
             Envelope::Signal(_) => {}
         }
     }

@@ -107,7 +107,8 @@ impl Peer {
         self.0.as_ref().map_or(0, |cell| cell.identity().id)
     }
 
-    fn address(&self) -> usize {
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
         self.0.as_ref().map_or(0, |cell| Arc::as_ptr(cell).addr())
     }
 

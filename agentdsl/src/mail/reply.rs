@@ -2,59 +2,100 @@
 
 use std::future::Future;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
+use std::sync::atomic::{
+    AtomicBool, AtomicU32,
+    Ordering::{Acquire, Relaxed, Release, SeqCst},
+};
 use std::task::{Context, Poll, Waker};
 
 use super::cell::Signal;
-use crate::runtime::turn;
+use crate::runtime::turn::{self, NOBODY};
 use crate::show::opaque_debug;
-use crate::sync::{lock, remember};
+use crate::sync::{BriefLock, remember};
 use crate::{Failure, FailureKind, Peer};
 
 struct Slot<T> {
     cancelled: AtomicBool,
-    exchange: Mutex<Exchange<T>>,
+    /// The answer may be read: all that its sender sent before it has been handled.
+    arrived: AtomicBool,
+    /// The address of the agent that asked.
+    asker: usize,
+    /// Its intention that is waiting. Only that agent touches this, so the usual wait needs
+    /// neither the lock nor a waker.
+    intention: AtomicU32,
+    /// Anything else is waiting, and has left a waker.
+    has_waker: AtomicBool,
+    exchange: BriefLock<Exchange<T>>,
 }
 
 struct Exchange<T> {
     answer: Option<Result<T, Failure>>,
-    /// The answer may be read: all that its sender sent before it has been handled.
-    arrived: bool,
     /// The `Ask` was dropped.
     abandoned: bool,
     /// Until the answer is given, the agent that asked. Then, for a failure, whose it is.
     party: Peer,
-    asker: Option<Waker>,
+    waker: Option<Waker>,
     worker: Option<Waker>,
 }
 
-/// An answer that has been through the asker's mailbox.
+/// An answer on its way through the asker's mailbox.
 pub(crate) trait Arrival: Send + Sync {
-    fn arrive(&self);
+    /// Lets it be read, and says which of the asker's intentions is waiting for it.
+    fn arrive(&self) -> u32;
 }
 
 impl<T: Send> Arrival for Slot<T> {
-    fn arrive(&self) {
-        let mut exchange = lock(&self.exchange);
-        exchange.arrived = true;
-        let asker = exchange.asker.take();
-        drop(exchange);
-        asker.into_iter().for_each(Waker::wake);
+    fn arrive(&self) -> u32 {
+        // Each side sets its flag and then reads the other's, so one of them sees both.
+        self.arrived.store(true, SeqCst);
+        if self.has_waker.load(SeqCst) {
+            let waker = self.exchange.lock().waker.take();
+            waker.into_iter().for_each(Waker::wake);
+        }
+        self.intention.load(Relaxed)
+    }
+}
+
+impl<T> Slot<T> {
+    #[inline]
+    fn poll_arrived(&self, cx: &Context<'_>) -> Poll<()> {
+        if self.arrived.load(Acquire) {
+            return Poll::Ready(());
+        }
+        match turn::intention_behind(cx.waker(), self.asker) {
+            Some(intention) => {
+                self.intention.store(intention, Relaxed);
+                Poll::Pending
+            }
+            None => self.leave_waker(cx),
+        }
+    }
+
+    fn leave_waker(&self, cx: &Context<'_>) -> Poll<()> {
+        remember(&mut self.exchange.lock().waker, cx);
+        self.has_waker.store(true, SeqCst);
+        if self.arrived.load(SeqCst) { Poll::Ready(()) } else { Poll::Pending }
     }
 }
 
 #[inline]
 pub(crate) fn channel<T: Send>() -> (Responder<T>, Ask<T>) {
-    let exchange = Exchange {
-        answer: None,
-        arrived: false,
-        abandoned: false,
-        party: turn::current(),
-        asker: None,
-        worker: None,
-    };
-    let slot = Arc::new(Slot { cancelled: false.into(), exchange: Mutex::new(exchange) });
+    let party = turn::current();
+    let slot = Arc::new(Slot {
+        cancelled: false.into(),
+        arrived: false.into(),
+        asker: party.address(),
+        intention: NOBODY.into(),
+        has_waker: false.into(),
+        exchange: BriefLock::new(Exchange {
+            answer: None,
+            abandoned: false,
+            party,
+            waker: None,
+            worker: None,
+        }),
+    });
     (Responder(Some(slot.clone())), Ask(Some(slot)))
 }
 
@@ -84,12 +125,12 @@ impl<T: Send + 'static> Responder<T> {
     #[inline]
     #[must_use]
     pub fn is_cancelled(&self) -> bool {
-        self.0.as_ref().is_some_and(|slot| slot.cancelled.load(Ordering::Acquire))
+        self.0.as_ref().is_some_and(|slot| slot.cancelled.load(Acquire))
     }
 
     pub(crate) fn wake_on_cancel(&self, cx: &Context<'_>) {
         if let Some(slot) = &self.0 {
-            remember(&mut lock(&slot.exchange).worker, cx);
+            remember(&mut slot.exchange.lock().worker, cx);
         }
         if self.is_cancelled() {
             cx.waker().wake_by_ref();
@@ -98,39 +139,36 @@ impl<T: Send + 'static> Responder<T> {
 
     #[inline]
     pub(crate) fn finish(mut self, answer: Result<T, Failure>) {
-        // A cancellation is news to the asker only; any other failure has to reach someone.
-        let culprit = if answer.as_ref().is_err_and(|failure| !failure.is_unwinding()) {
-            turn::current()
-        } else {
-            Peer(None)
-        };
-        self.give(answer.map_err(|failure| failure.unwinding(false)), culprit);
+        match answer {
+            Ok(_) => self.give(answer, Peer(None)),
+            // A cancellation is news to the asker only; any other failure has to reach someone.
+            Err(failure) if failure.is_unwinding() => {
+                self.give(Err(failure.unwinding(false)), Peer(None))
+            }
+            Err(_) => self.give(answer, turn::current()),
+        }
     }
 
     pub(crate) fn refuse(mut self, failure: Failure, recipient: Peer) {
         self.give(Err(failure), recipient);
     }
 
+    #[inline]
     fn give(&mut self, answer: Result<T, Failure>, culprit: Peer) {
         let Some(slot) = self.0.take() else { return };
-        let mut exchange = lock(&slot.exchange);
+        let mut exchange = slot.exchange.lock();
         if exchange.abandoned {
             drop(exchange);
             return report_unheard(Some(answer), &culprit);
         }
         exchange.answer = Some(answer);
         let asker = std::mem::replace(&mut exchange.party, culprit).0;
-        match asker.filter(|asker| !turn::with(|turn| turn.is(asker))) {
-            Some(asker) => {
-                drop(exchange);
-                asker.post_signal(Signal::Reply(slot));
+        drop(exchange);
+        match asker {
+            Some(asker) if !turn::with(|turn| turn.is(&asker)) => {
+                asker.post_signal(Signal::Reply(slot))
             }
-            None => {
-                exchange.arrived = true;
-                let waker = exchange.asker.take();
-                drop(exchange);
-                waker.into_iter().for_each(Waker::wake);
-            }
+            _ => turn::wake_here(slot.arrive()),
         }
     }
 
@@ -173,23 +211,18 @@ pub struct Ask<T>(Option<Arc<Slot<T>>>);
 impl<T> Ask<T> {
     pub(crate) fn cancel(&self) {
         let Some(slot) = &self.0 else { return };
-        slot.cancelled.store(true, Ordering::Release);
-        let worker = lock(&slot.exchange).worker.take();
+        slot.cancelled.store(true, Release);
+        let worker = slot.exchange.lock().worker.take();
         worker.into_iter().for_each(Waker::wake);
     }
 
     pub(crate) fn has_arrived(&self) -> bool {
-        self.0.as_ref().is_none_or(|slot| lock(&slot.exchange).arrived)
+        self.0.as_ref().is_none_or(|slot| slot.arrived.load(Acquire))
     }
 
+    #[inline]
     pub(crate) fn poll_arrived(&self, cx: &Context<'_>) -> Poll<()> {
-        let Some(slot) = &self.0 else { return Poll::Ready(()) };
-        let mut exchange = lock(&slot.exchange);
-        if exchange.arrived {
-            return Poll::Ready(());
-        }
-        remember(&mut exchange.asker, cx);
-        Poll::Pending
+        self.0.as_ref().map_or(Poll::Ready(()), |slot| slot.poll_arrived(cx))
     }
 }
 
@@ -198,16 +231,9 @@ impl<T> Future for Ask<T> {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let slot = self.0.as_ref().expect("an answer is awaited once");
-        let mut exchange = lock(&slot.exchange);
-        let arrived = exchange.arrived;
-        let Some(answer) = exchange.answer.take_if(|_| arrived) else {
-            remember(&mut exchange.asker, cx);
-            return Poll::Pending;
-        };
-        drop(exchange);
-        self.0 = None;
-        Poll::Ready(answer)
+        std::task::ready!(self.poll_arrived(cx));
+        let answer = self.0.take().and_then(|slot| slot.exchange.lock().answer.take());
+        Poll::Ready(answer.expect("an answer is awaited once"))
     }
 }
 
@@ -215,7 +241,7 @@ impl<T> Drop for Ask<T> {
     #[inline]
     fn drop(&mut self) {
         let Some(slot) = self.0.take() else { return };
-        let mut exchange = lock(&slot.exchange);
+        let mut exchange = slot.exchange.lock();
         exchange.abandoned = true;
         let (answer, party) = (exchange.answer.take(), Peer(exchange.party.0.take()));
         drop(exchange);

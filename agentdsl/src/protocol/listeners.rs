@@ -66,20 +66,16 @@ impl<Place: Datum> Origin<'_, Place> {
         }
     }
 
-    /// The enactment's first key, or the space's name.
-    ///
-    /// # Panics
-    /// For a message that does not carry the protocol's first key.
+    /// The enactment's first key, or the space's name. `None` for a message that lacks that key,
+    /// to which a plan that says `in` then does not apply.
     #[must_use]
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> Option<Place> {
         let place = match self.0 {
-            Subject::Message(it) => it
-                .value(it.cast.schema().key)
-                .expect("`in` needs a message with the protocol's first key"),
+            Subject::Message(it) => it.value(it.cast.schema().key)?,
             Subject::Setting(_, key, _) => key,
             Subject::Space(stage) => &Value::plain(stage.name.clone()),
         };
-        place.get::<Place>().clone()
+        Some(place.get::<Place>().clone())
     }
 }
 

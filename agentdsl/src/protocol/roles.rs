@@ -177,8 +177,21 @@ pub(super) fn emit<A: Program>(agent: &mut A, part: Part, draft: Instance) -> Re
 /// Frees every enactment whose first key has this value, and says how many there were.
 pub(super) fn drop_enactments<A: Program>(agent: &mut A, part: Part, key: &Value) -> usize {
     change(agent, part, |store, now| {
-        let open: Vec<_> =
+        let mut open: Vec<_> =
             store.with_key(key).into_iter().map(|(enactment, _)| enactment).collect();
+        // One that has only been given values has no history to be found by.
+        let openings = store
+            .schema
+            .sent_by(store.role)
+            .filter(|(_, message)| part.auto && message.opens())
+            .take(1);
+        let casts =
+            openings.flat_map(|(at, _)| store.forms_of(at, None, |_| None)).map(|form| &form.cast);
+        open.extend(casts.filter_map(|cast| {
+            store.enactments.find(cast, |it| (it == store.schema.key).then_some(key))
+        }));
+        open.sort_unstable();
+        open.dedup();
         open.iter().for_each(|enactment| store.abandon(*enactment, true, now));
         open.len()
     })

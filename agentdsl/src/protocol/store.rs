@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::cast::Cast;
 use super::enactments::{Enactment, Enactments, key_sets};
 use super::history::{History, Keys, Knowledge, lookup};
-use super::instance::{ByKeys, Instance, Value, agrees, probe};
+use super::instance::{ByKeys, Instance, Value, agrees, fingerprint, probe};
 use super::prospects::{Prospect, Prospects};
 use super::schema::Schema;
 use super::tombstones::{Seen, Tombstones};
@@ -126,6 +126,13 @@ impl RoleStore {
             .filter(|keys| keys.iter().all(|key| instance.schema().has_key(*key)));
         let found = own.filter_map(|keys| self.tombstones.get(instance.fingerprint(keys)?, now));
         found.map(|seen| seen.has(instance.message)).reduce(|a, b| a || b)
+    }
+
+    /// Whether these key values name an enactment that has been freed, or a child of one.
+    pub(super) fn is_over(&self, cast: &Cast, keys: &Keys, now: Duration) -> bool {
+        let mut named =
+            self.key_sets.iter().filter_map(|set| fingerprint(cast, set, |key| lookup(keys, key)));
+        named.any(|fingerprint| self.tombstones.get(fingerprint, now).is_some())
     }
 
     /// The enabled forms of one message that agree with `given`.

@@ -105,6 +105,11 @@ impl Variables<'_> {
                     store.schema.parameters[*parameter].name
                 )));
             }
+            if casts.iter().any(|cast| store.is_over(cast, keys, now)) {
+                return Err(refusal(
+                    "this enactment is over, and its key cannot be used again".to_owned(),
+                ));
+            }
             for cast in &casts {
                 let enactment = store.enactments.touch(cast, |key| lookup(keys, key), now);
                 let enactment = enactment

@@ -10,9 +10,6 @@ use super::program::Program;
 use super::turn;
 use crate::mail::cell::{Cell, Signal};
 
-/// Wakes the agent without polling any intention.
-pub(super) const NOBODY: u32 = u32::MAX;
-
 /// How often one intention is polled between two messages before it has to queue behind the mail.
 const POLLS_BETWEEN_MAIL: u8 = 16;
 
@@ -66,6 +63,7 @@ impl Intentions {
     #[inline]
     pub(super) fn poll(&mut self, id: u32) -> Option<Poll<()>> {
         let intention = self.waiting.get_mut(id as usize)?;
+        turn::with(|turn| turn.intention.set((id, intention.waker.data().addr())));
         Some(intention.plan.as_mut().poll(&mut Context::from_waker(&intention.waker)))
     }
 
@@ -75,6 +73,13 @@ impl Intentions {
         let Some(Intention { polls, .. }) = self.waiting.get_mut(id as usize) else { return false };
         *polls = (messages, if polls.0 == messages { polls.1.saturating_add(1) } else { 0 });
         polls.1 >= POLLS_BETWEEN_MAIL
+    }
+
+    #[inline]
+    pub(super) fn forgive(&mut self, id: u32) {
+        if let Some(intention) = self.waiting.get_mut(id as usize) {
+            intention.polls.1 = 0;
+        }
     }
 
     pub(super) fn remove(&mut self, id: u32) -> Plan {

@@ -19,12 +19,16 @@ use crate::show::opaque_debug;
 /// A hidden field of every agent.
 pub struct Mind<A: Program> {
     pub(crate) cell: Option<Arc<Cell<A>>>,
-    agenda: VecDeque<Job<A>>,
-    /// How many jobs on the agenda are events, which must come before the next message.
-    events: u32,
+    agenda: Option<Box<Agenda<A>>>,
     random: AtomicU64,
     /// Most agents never need this, and an idle agent should be small.
     pub(crate) more: Option<Box<More<A>>>,
+}
+
+struct Agenda<A: Program> {
+    jobs: VecDeque<Job<A>>,
+    /// How many of them are events, which must come before the next message.
+    events: u32,
 }
 
 pub(crate) struct More<A> {
@@ -47,7 +51,7 @@ pub(crate) enum Job<A: Program> {
 
 impl<A: Program> Default for Mind<A> {
     fn default() -> Self {
-        Self { cell: None, agenda: VecDeque::new(), events: 0, random: 0.into(), more: None }
+        Self { cell: None, agenda: None, random: 0.into(), more: None }
     }
 }
 
@@ -91,45 +95,49 @@ impl<A: Program> Mind<A> {
         forked
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push(&mut self, job: Job<A>) {
-        self.events += u32::from(!matches!(job, Job::Launch(_)));
-        self.agenda.push_back(job);
+        let agenda = self
+            .agenda
+            .get_or_insert_with(|| Box::new(Agenda { jobs: VecDeque::new(), events: 0 }));
+        agenda.events += u32::from(!matches!(job, Job::Launch(_)));
+        agenda.jobs.push_back(job);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Job<A>> {
-        let job = self.agenda.pop_front()?;
-        self.events -= u32::from(!matches!(job, Job::Launch(_)));
-        if self.agenda.is_empty() {
-            crate::mail::cell::trim(&mut self.agenda);
+        let agenda = self.agenda.as_mut()?;
+        let job = agenda.jobs.pop_front()?;
+        agenda.events -= u32::from(!matches!(job, Job::Launch(_)));
+        if agenda.jobs.is_empty() {
+            crate::mail::cell::trim(&mut agenda.jobs);
         }
         Some(job)
     }
 
     /// Takes the job at this place on the agenda, if it is a call.
     pub(crate) fn take_call(&mut self, at: usize) -> Option<Call<A>> {
-        self.agenda.get(at).filter(|job| matches!(job, Job::Call(_)))?;
-        self.events -= 1;
-        if let Job::Call(call) = self.agenda.remove(at)? { Some(call) } else { None }
+        let agenda =
+            self.agenda.as_mut().filter(|it| matches!(it.jobs.get(at), Some(Job::Call(_))))?;
+        agenda.events -= 1;
+        if let Job::Call(call) = agenda.jobs.remove(at)? { Some(call) } else { None }
     }
 
     #[inline]
     pub(crate) fn jobs(&self) -> usize {
-        self.agenda.len()
+        self.agenda.as_ref().map_or(0, |agenda| agenda.jobs.len())
     }
 
     #[inline]
     pub(crate) fn has_events(&self) -> bool {
-        self.events > 0
+        self.agenda.as_ref().is_some_and(|agenda| agenda.events > 0)
     }
 
-    /// Removes the intentions that have not started.
-    pub(crate) fn take_launches(&mut self) -> VecDeque<Job<A>> {
-        let (launches, events) =
-            self.agenda.drain(..).partition(|job| matches!(job, Job::Launch(_)));
-        self.agenda = events;
-        launches
+    /// Drops the intentions that have not started.
+    pub(crate) fn drop_launches(&mut self) {
+        self.agenda
+            .iter_mut()
+            .for_each(|agenda| agenda.jobs.retain(|job| !matches!(job, Job::Launch(_))));
     }
 
     /// Messages that the agent has taken from its inbox but that a behaviour has yet to read.

@@ -18,6 +18,9 @@ use crate::{Failure, Peer};
 /// How many times an intention may find a wait already over before it gives way.
 pub(crate) const FUEL: u32 = 256;
 
+/// The number of no intention.
+pub(crate) const NOBODY: u32 = u32::MAX;
+
 thread_local! {
     // Without destructors, so that reaching them is one address calculation and never fails.
     static TURN: ManuallyDrop<Turn> = const { ManuallyDrop::new(Turn::new()) };
@@ -41,6 +44,8 @@ pub(crate) struct Turn {
     pub agent: RefCell<Option<Arc<dyn AnyCell>>>,
     /// The agent's own intentions that it has woken. They run before its next message.
     pub woken: RefCell<VecDeque<u32>>,
+    /// The intention that is being polled, and the address of its waker.
+    pub intention: Cell<(u32, usize)>,
     pub fuel: Cell<u32>,
     /// This poll did more than look, so fields may have changed.
     pub ran_user_code: Cell<bool>,
@@ -83,6 +88,7 @@ impl Turn {
             home: Cell::new(None),
             agent: RefCell::new(None),
             woken: RefCell::new(VecDeque::new()),
+            intention: Cell::new((NOBODY, 0)),
             fuel: Cell::new(FUEL),
             ran_user_code: Cell::new(false),
             giving_way: Cell::new(false),
@@ -149,6 +155,7 @@ pub(crate) fn nested<R>(f: impl FnOnce() -> R) -> R {
 struct SetAside {
     home: Option<Box<dyn Any>>,
     agent: Option<Arc<dyn AnyCell>>,
+    intention: (u32, usize),
     flags: (u32, bool, Option<Alone>, bool),
     lists: Option<Box<Lists>>,
 }
@@ -163,6 +170,7 @@ impl SetAside {
             Self {
                 home: turn.home.take(),
                 agent: turn.agent.take(),
+                intention: turn.intention.get(),
                 flags: (
                     turn.fuel.get(),
                     turn.ran_user_code.take(),
@@ -189,6 +197,7 @@ impl Drop for SetAside {
             turn.home.set(self.home.take());
             turn.agent.replace(self.agent.take());
             let (fuel, ran_user_code, alone, kept) = self.flags;
+            turn.intention.set(self.intention);
             turn.fuel.set(fuel);
             turn.ran_user_code.set(ran_user_code);
             turn.alone.set(alone);
@@ -206,6 +215,25 @@ impl Drop for SetAside {
 #[inline(always)]
 pub(crate) fn has_woken() -> bool {
     with(|turn| !turn.woken.borrow().is_empty())
+}
+
+/// Has one of the running agent's own intentions polled before its next message.
+#[inline]
+pub(crate) fn wake_here(intention: u32) {
+    if intention != NOBODY {
+        with(|turn| turn.woken.borrow_mut().push_back(intention));
+    }
+}
+
+/// The intention whose own waker this is, if it is being polled, in the agent at this address.
+#[inline]
+pub(crate) fn intention_behind(waker: &Waker, agent: usize) -> Option<u32> {
+    with(|turn| {
+        let (intention, own) = turn.intention.get();
+        let is_here =
+            turn.agent.borrow().as_ref().is_some_and(|it| Arc::as_ptr(it).addr() == agent);
+        (is_here && waker.data().addr() == own).then_some(intention)
+    })
 }
 
 /// Counts one wait that was already over. False means that it is time to give way.

@@ -68,14 +68,8 @@ fn check_trigger(plan: &Plan, vocabulary: &Vocabulary, errors: &mut Errors) -> b
 fn check_plan(plan: &mut Plan, vocabulary: &Vocabulary, errors: &mut Errors) -> Findings {
     let known = plan.bindings();
     let from = plan.from.as_ref().map(|from| {
-        binding_literal(
-            from,
-            &known,
-            &quote!(sender()),
-            |value| quote!(__rt::Peer::from(&(#value))),
-            vocabulary,
-            errors,
-        )
+        let peer = |value| quote!(__rt::Peer::from(&(#value)));
+        binding_literal(from, &known, &quote!(__rt::Some(sender())), peer, vocabulary, errors)
     });
     let within = plan.within.as_ref().map(|within| {
         binding_literal(
@@ -108,7 +102,7 @@ fn check_plan(plan: &mut Plan, vocabulary: &Vocabulary, errors: &mut Errors) -> 
 }
 
 /// `from who` and `in id` are the first literals of the context: a new name binds, and anything
-/// else must be equal.
+/// else must be equal. `source` is an `Option`, since a message may lack the key.
 fn binding_literal(
     argument: &Argument,
     known: &[Ident],
@@ -123,12 +117,17 @@ fn binding_literal(
             if vocabulary.fields.contains(&text(name)) {
                 crate::query::check::refuse_field_name(name, errors);
             }
-            return Some(Literal::Let { pattern: list(name), value: list(source) });
+            return Some(Literal::Let {
+                pattern: list(quote!(__rt::Some(#name))),
+                value: list(source),
+            });
         }
         Argument::Name(name) => convert(quote!(#name)),
         Argument::Value(tokens) => convert(quote!(#(#tokens)*)),
     };
-    Some(Literal::Test(list(quote!(::core::cmp::PartialEq::eq(&#source, &#value)))))
+    Some(Literal::Test(list(
+        quote!(#source.is_some_and(|it| ::core::cmp::PartialEq::eq(&it, &#value))),
+    )))
 }
 
 fn check_order(Agent { plans, goals, .. }: &Agent, errors: &mut Errors) {

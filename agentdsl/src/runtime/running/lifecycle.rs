@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Running, Task};
 use crate::mail::cell::{AnyCell, Envelope, Signal};
-use crate::runtime::intentions::{self, NOBODY, Origin};
+use crate::runtime::intentions::{self, Origin};
 use crate::runtime::mind::Job;
 use crate::runtime::program::{Event, Program};
 use crate::runtime::{baton, plan, turn};
@@ -90,8 +90,7 @@ impl<A: Program> Running<A> {
     }
 
     fn cancel_all(&mut self) {
-        let launches = self.state.as_mut().map(|state| state.mind_mut().take_launches());
-        drop(launches);
+        self.state.iter_mut().for_each(|state| state.mind_mut().drop_launches());
         let ids = self.busy.as_ref().map(|busy| busy.intentions.newest_first());
         self.cancel(ids.unwrap_or_default());
     }
@@ -135,7 +134,7 @@ impl<A: Program> Running<A> {
             _ => {
                 let timer =
                     deadline.insert(Timer::after(world.clone(), world.config.stop_deadline));
-                timer.wake_when_due(&intentions::waker(&cell, NOBODY));
+                timer.wake_when_due(&intentions::waker(&cell, turn::NOBODY));
             }
         }
         Some(())

@@ -214,7 +214,7 @@ impl<A: Program> Running<A> {
         match self.next_envelope() {
             None => return false,
             Some(Envelope::Signal(Signal::Wake(id))) if id == holder => self.poll(id, spent),
-            Some(Envelope::Signal(Signal::Reply(reply))) => reply.arrive(),
+            Some(Envelope::Signal(Signal::Reply(reply))) => turn::wake_here(reply.arrive()),
             Some(envelope) => self.busy().held.push_back(envelope),
         }
         true
@@ -249,13 +249,8 @@ impl<A: Program> Running<A> {
                 self.opened = self.opened.wrapping_add(1);
                 errand.run(state)
             }
-            Envelope::Signal(Signal::Wake(id)) => {
-                if let Some(busy) = &mut self.busy {
-                    busy.intentions.is_hogging(id, self.opened.wrapping_sub(1));
-                }
-                return self.poll(id, spent);
-            }
-            Envelope::Signal(Signal::Reply(reply)) => return reply.arrive(),
+            Envelope::Signal(Signal::Wake(id)) => return self.resume(id, spent),
+            Envelope::Signal(Signal::Reply(reply)) => return self.resume(reply.arrive(), spent),
             Envelope::Signal(Signal::Start(group)) => {
                 return state.mind_mut().push(Job::Event(Event::Start(group)));
             }
@@ -263,6 +258,14 @@ impl<A: Program> Running<A> {
             Envelope::Signal(Signal::Close) => return self.end(crate::Exit::Stopped),
         };
         self.ran(plan, Origin::Mail, spent);
+    }
+
+    /// Polls an intention whose wake-up has had its turn among the mail.
+    fn resume(&mut self, id: u32, spent: &mut u32) {
+        if let Some(busy) = self.busy.as_mut().filter(|_| id != turn::NOBODY) {
+            busy.intentions.forgive(id);
+            self.poll(id, spent);
+        }
     }
 
     /// Follows up a plan that has been chosen: starts it if it can wait.
@@ -297,6 +300,7 @@ impl<A: Program> Running<A> {
         let unusual = turn::with(|turn| {
             *spent += 1 + turn::FUEL - turn.fuel.get();
             self.state = baton::take(turn);
+            turn.intention.set((turn::NOBODY, 0));
             turn.unusual.get()
         });
         if unusual || self.state.is_none() || busy.holder.is_some() {
