@@ -15,7 +15,11 @@ pub enum World {
 
 /// On `Sim`, and on `System` with Tokio's clock paused. Both keep exact time.
 pub fn on_both(test: impl Fn(&mut World)) {
-    run([World::sim(Config::default()), World::tokio(Config::default(), false)], test);
+    on_both_with(&Config::default(), test);
+}
+
+pub fn on_both_with(config: &Config, test: impl Fn(&mut World)) {
+    run([World::sim(config.clone()), World::tokio(config.clone(), false)], test);
 }
 
 /// Also on two workers in real time, for a test that does not depend on how long things take.

@@ -1,7 +1,7 @@
 //! The roles that an agent plays, and its plans for what happens in them.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::Printer;
 use super::plans::Arm;
@@ -17,6 +17,10 @@ fn names(path: &syn::Path) -> Vec<String> {
         .map(|segment| segment.ident.to_string())
         .filter(|name| name != "bound")
         .collect()
+}
+
+fn generics(path: &syn::Path) -> Option<String> {
+    path.segments.last().map(|segment| segment.arguments.to_token_stream().to_string())
 }
 
 impl Printer<'_> {
@@ -70,6 +74,14 @@ impl Printer<'_> {
             .collect();
         match roles[..] {
             [Role { path, .. }] => quote!(#path),
+            // A parameter is the whole protocol's, so any of its roles leads to it.
+            [first, ref others @ ..]
+                if event == ProtocolEvent::Bound
+                    && named.len() > 1
+                    && others.iter().all(|it| generics(&it.path) == generics(&first.path)) =>
+            {
+                first.path.to_token_stream()
+            }
             _ if names_role => path.stream(),
             _ => quote!(_),
         }

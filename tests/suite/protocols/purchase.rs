@@ -1,8 +1,9 @@
-//! Forms, receptions and the role store.
+//! One protocol from end to end: forms, receptions, freeing and expiry.
 
 use agentdsl::Faults;
 use agentdsl::prelude::*;
 
+use super::{Do, visit};
 use crate::world::{Log, World, on_both};
 
 protocol! {
@@ -21,7 +22,6 @@ protocol! {
 }
 
 pub struct Ask(pub u64, pub &'static str);
-pub struct Do<A>(pub fn(&mut A) -> String);
 
 agent! {
     pub struct Buyer { log: Log, pub done: Vec<u64> = Vec::new() }
@@ -36,7 +36,7 @@ agent! {
         self.done.push(id);
         self.log.say(format!("{item} {outcome} by {who}"));
     }
-    on Do(act): Do<Buyer> -> String => act(self),
+    on Do(act): Do<Buyer> => act(self),
 }
 
 agent! {
@@ -47,7 +47,7 @@ agent! {
     on enabled trade::Quote(form) if self.open, price(form.item, p) => self.emit(form.price(p))?,
     on enabled trade::Ship(form) => self.emit(form)?,
     on received trade::Reject { item, .. } => self.log.say(format!("{item} rejected")),
-    on Do(act): Do<Seller> -> String => act(self),
+    on Do(act): Do<Seller> => act(self),
 }
 
 agent! {
@@ -55,7 +55,7 @@ agent! {
     plays trade::Shipper;
 
     on enabled trade::Deliver(form) => self.emit(form.outcome("delivered"))?,
-    on Do(act): Do<Shipper> -> String => act(self),
+    on Do(act): Do<Shipper> => act(self),
 }
 
 struct Market {
@@ -84,26 +84,11 @@ impl Market {
     }
 
     /// How many enactments each role is keeping.
-    fn kept(&self, world: &mut World) -> [String; 3] {
+    fn kept(&self, world: &mut World) -> [usize; 3] {
         [
-            world
-                .wait(
-                    self.buyer
-                        .ask(Do(|it: &mut Buyer| it.open_enactments(trade::Buyer).to_string())),
-                )
-                .unwrap(),
-            world
-                .wait(
-                    self.seller
-                        .ask(Do(|it: &mut Seller| it.open_enactments(trade::Seller).to_string())),
-                )
-                .unwrap(),
-            world
-                .wait(
-                    self.shipper
-                        .ask(Do(|it: &mut Shipper| it.open_enactments(trade::Shipper).to_string())),
-                )
-                .unwrap(),
+            visit(world, &self.buyer, |it| it.open_enactments(trade::Buyer)),
+            visit(world, &self.seller, |it| it.open_enactments(trade::Seller)),
+            visit(world, &self.shipper, |it| it.open_enactments(trade::Shipper)),
         ]
     }
 }
@@ -116,7 +101,7 @@ fn three_roles_enact_both_branches_and_free_them() {
         market.buyer.send(Ask(2, "gold")).unwrap();
         world.pass(secs(1));
         assert_eq!(market.log.take(), "gold rejected, pen delivered by shipper");
-        assert_eq!(market.kept(world), ["0", "0", "0"]);
+        assert_eq!(market.kept(world), [0, 0, 0]);
     });
 }
 
@@ -124,9 +109,8 @@ fn three_roles_enact_both_branches_and_free_them() {
 fn a_form_waits_for_its_context_whether_that_reads_beliefs_or_fields() {
     on_both(|world| {
         let (market, _) = Market::new(world, |it| it);
-        let change = |world: &mut World, change: fn(&mut Seller) -> String| {
-            world.wait(market.seller.ask(Do(change))).unwrap();
-            world.pass(secs(1));
+        let change = |world: &mut World, change: fn(&mut Seller)| {
+            visit(world, &market.seller, change);
             market.log.take()
         };
         market.buyer.send(Ask(1, "ink")).unwrap();
@@ -135,16 +119,12 @@ fn a_form_waits_for_its_context_whether_that_reads_beliefs_or_fields() {
             change(world, |it| {
                 it.open = false;
                 it.believe_price("ink".into(), 2);
-                String::new()
             }),
             ""
         );
-        assert_eq!(market.kept(world), ["1", "1", "0"]);
+        assert_eq!(market.kept(world), [1, 1, 0]);
         assert_eq!(
-            change(world, |it| {
-                it.open = true;
-                String::new()
-            }),
+            change(world, |it| it.open = true),
             "ink delivered by shipper"
         );
     });
@@ -157,36 +137,8 @@ fn a_key_cannot_be_used_twice_while_it_is_remembered() {
         let reused = "`Trade/rfq` with id = 1 in the space `market` was not sent: that key has been used already";
         market.buyer.send(Ask(1, "pen")).unwrap();
         for _while_open_and_once_freed in 0..2 {
-            assert_eq!(
-                world.wait(market.buyer.ask(Ask(1, "gold"))).unwrap_err().cause().to_string(),
-                reused
-            );
-            world.pass(secs(1));
-        }
-        world.pass(minutes(1));
-        market.buyer.send(Ask(1, "gold")).unwrap();
-        world.pass(secs(1));
-        assert_eq!(market.log.take(), "pen delivered by shipper, gold rejected");
-    });
-}
-
-#[test]
-fn an_enactment_that_never_ends_expires_with_a_report_or_is_dropped_without() {
-    on_both(|world| {
-        let (market, _) = Market::new(world, |it| it.expire_after(hours(1)));
-        market.buyer.send(Ask(1, "ink")).unwrap();
-        world.pass(minutes(59));
-        assert_eq!(
-            world
-                .wait(
-                    market
-                        .buyer
-                        .ask(Do(|it: &mut Buyer| it.drop_enactment(trade::Buyer, 1).to_string()))
-                )
-                .unwrap(),
-            "1"
-        );
-        assert_eq!(market.kept(world), ["0", "1", "0"]);
+            assert_eq!(visit(world, &market.buyer, |it| it.drop_enactment(trade::Buyer, 1)), 1);
+        assert_eq!(market.kept(world), [0, 1, 0]);
         world.pass(minutes(2));
         assert_eq!(
             world.reported().to_string(),
@@ -194,16 +146,10 @@ fn an_enactment_that_never_ends_expires_with_a_report_or_is_dropped_without() {
         );
 
         // Its form went with it.
-        world
-            .wait(market.seller.ask(Do(|it: &mut Seller| {
-                it.believe_price("ink".into(), 2);
-                String::new()
-            })))
-            .unwrap();
-        world.pass(secs(1));
+        visit(world, &market.seller, |it| it.believe_price("ink".into(), 2));
         assert_eq!(
             (market.kept(world), market.log.take()),
-            (["0", "0", "0"].map(String::from), String::new())
+            ([0, 0, 0], String::new())
         );
     });
 }
@@ -227,7 +173,7 @@ fn ten_thousand_enactments_complete_once_each_on_a_bad_network() {
         market.buyer.send(Ask(id, if id % 2 == 0 { "pen" } else { "gold" })).unwrap()
     });
     world.pass(minutes(5));
-    assert_eq!(market.kept(&mut world), ["0", "0", "0"]);
+    assert_eq!(market.kept(&mut world), [0, 0, 0]);
     let said = market.log.take();
     assert_eq!(
         (said.matches("pen delivered").count(), said.matches("gold rejected").count()),
