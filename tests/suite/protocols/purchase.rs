@@ -115,18 +115,13 @@ fn a_form_waits_for_its_context_whether_that_reads_beliefs_or_fields() {
         };
         market.buyer.send(Ask(1, "ink")).unwrap();
         world.pass(secs(1));
-        assert_eq!(
-            change(world, |it| {
-                it.open = false;
-                it.believe_price("ink".into(), 2);
-            }),
-            ""
-        );
+        let close_and_price = |it: &mut Seller| {
+            it.open = false;
+            it.believe_price("ink".into(), 2);
+        };
+        assert_eq!(change(world, close_and_price), "");
         assert_eq!(market.kept(world), [1, 1, 0]);
-        assert_eq!(
-            change(world, |it| it.open = true),
-            "ink delivered by shipper"
-        );
+        assert_eq!(change(world, |it| it.open = true), "ink delivered by shipper");
     });
 }
 
@@ -137,7 +132,26 @@ fn a_key_cannot_be_used_twice_while_it_is_remembered() {
         let reused = "`Trade/rfq` with id = 1 in the space `market` was not sent: that key has been used already";
         market.buyer.send(Ask(1, "pen")).unwrap();
         for _while_open_and_once_freed in 0..2 {
-            assert_eq!(visit(world, &market.buyer, |it| it.drop_enactment(trade::Buyer, 1)), 1);
+            assert_eq!(
+                world.wait(market.buyer.ask(Ask(1, "gold"))).unwrap_err().cause().to_string(),
+                reused
+            );
+            world.pass(secs(1));
+        }
+        world.pass(minutes(1));
+        market.buyer.send(Ask(1, "gold")).unwrap();
+        world.pass(secs(1));
+        assert_eq!(market.log.take(), "pen delivered by shipper, gold rejected");
+    });
+}
+
+#[test]
+fn an_enactment_that_never_ends_expires_with_a_report_or_is_dropped_without() {
+    on_both(|world| {
+        let (market, _) = Market::new(world, |it| it.expire_after(hours(1)));
+        market.buyer.send(Ask(1, "ink")).unwrap();
+        world.pass(minutes(59));
+        assert_eq!(visit(world, &market.buyer, |it| it.drop_enactment(trade::Buyer, 1)), 1);
         assert_eq!(market.kept(world), [0, 1, 0]);
         world.pass(minutes(2));
         assert_eq!(
@@ -147,10 +161,7 @@ fn a_key_cannot_be_used_twice_while_it_is_remembered() {
 
         // Its form went with it.
         visit(world, &market.seller, |it| it.believe_price("ink".into(), 2));
-        assert_eq!(
-            (market.kept(world), market.log.take()),
-            ([0, 0, 0], String::new())
-        );
+        assert_eq!((market.kept(world), &*market.log.take()), ([0, 0, 0], ""));
     });
 }
 
