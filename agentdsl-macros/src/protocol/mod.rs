@@ -20,7 +20,10 @@ use self::syntax::Files;
 use crate::diagnostics::Errors;
 
 pub(crate) fn expand(krate: &TokenTree, input: TokenStream, errors: &mut Errors) -> TokenStream {
-    let Read { protocols, files } = read(input, errors);
+    print(krate, &read(input, errors), errors)
+}
+
+fn print(krate: &TokenTree, Read { protocols, files }: &Read, errors: &mut Errors) -> TokenStream {
     let modules = protocols.iter().map(|it| emit::emit(krate, it, &lower::lower(it, errors)));
     // Cargo rebuilds when a file that the compiler has read changes.
     let files = files.iter().filter_map(|file| file.to_str());

@@ -36,7 +36,7 @@ protocol! {
 
         Till -> Customer: receipt[out sale key]
         Till -> Desk: sold[in sale key, out price]
-        Customer -> Desk: complain[out case, in sale]
+        Customer -> Desk: complain[out case, in sale key]
         Desk -> Customer: refund[in case, in price, out amount]
     }
 }
@@ -115,7 +115,8 @@ fn a_child_sees_its_parent_and_no_sibling_in_every_order_of_arrival() {
                 Some((order, item?, format!("label {order}"), format!("paper {order}{}", item?)))
             });
             let forms = visit(world, &packer, |it| it.packable());
-            let found = forms.iter().map(|f| (f.order, f.item, f.label.clone(), f.wrapping.clone()));
+            let found =
+                forms.iter().map(|f| (f.order, f.item, f.label.clone(), f.wrapping.clone()));
             assert_eq!(sorted(found), sorted(expected), "after {arrived:?}");
         }
     });
@@ -234,25 +235,35 @@ agent! {
 
 #[test]
 fn a_value_that_is_a_key_elsewhere_is_followed_in_every_order_of_arrival() {
-    in_every_order(&[(1, None), (2, None), (1, Some('x')), (2, Some('y'))], |world, run, events| {
-        let [till, customer, desk] =
-            [0, 1, 2].map(|at| world.spawn(&format!("clerk {run}.{at}"), Clerk::new()));
-        Space::<complaint::Protocol>::new("shop")
-            .cast(complaint::Till, &till)
-            .cast(complaint::Customer, &customer)
-            .cast(complaint::Desk, &desk)
-            .open()
-            .unwrap();
-        visit(world, &till, |it| it.ring_up(1).and(it.ring_up(2))).unwrap();
-        for (at, &(sale, case)) in events.iter().enumerate() {
-            match case {
-                None => visit(world, &till, move |it| it.file(sale)).unwrap(),
-                Some(case) => visit(world, &customer, move |it| it.complain(sale, case)).unwrap(),
+    in_every_order(
+        &[(1, None), (2, None), (1, Some('x')), (2, Some('y'))],
+        |world, run, events| {
+            let [till, customer, desk] =
+                [0, 1, 2].map(|at| world.spawn(&format!("clerk {run}.{at}"), Clerk::new()));
+            Space::<complaint::Protocol>::new("shop")
+                .cast(complaint::Till, &till)
+                .cast(complaint::Customer, &customer)
+                .cast(complaint::Desk, &desk)
+                .open()
+                .unwrap();
+            visit(world, &till, |it| it.ring_up(1).and(it.ring_up(2))).unwrap();
+            for (at, &(sale, case)) in events.iter().enumerate() {
+                match case {
+                    None => visit(world, &till, move |it| it.file(sale)).unwrap(),
+                    Some(case) => {
+                        visit(world, &customer, move |it| it.complain(sale, case)).unwrap()
+                    }
+                }
+                let arrived = &events[..=at];
+                let filed = arrived.iter().filter(|(sale, _)| arrived.contains(&(*sale, None)));
+                let expected =
+                    filed.filter_map(|&(sale, case)| Some((case?, u32::from(sale) * 100)));
+                assert_eq!(
+                    visit(world, &desk, |it| it.refundable()),
+                    sorted(expected),
+                    "{arrived:?}"
+                );
             }
-            let arrived = &events[..=at];
-            let filed = arrived.iter().filter(|(sale, _)| arrived.contains(&(*sale, None)));
-            let expected = filed.filter_map(|&(sale, case)| Some((case?, u32::from(sale) * 100)));
-            assert_eq!(visit(world, &desk, |it| it.refundable()), sorted(expected), "{arrived:?}");
-        }
-    });
+        },
+    );
 }

@@ -206,7 +206,8 @@ agent! {
 fn an_open_protocol_starts_when_it_is_given_its_inputs() {
     on_both(|world| {
         let log = Log::default();
-        let [payer, payee] = ["payer", "payee"].map(|it| world.spawn(it, Account::new(log.clone())));
+        let [payer, payee] =
+            ["payer", "payee"].map(|it| world.spawn(it, Account::new(log.clone())));
         let space = Space::<pay::Protocol<f32>>::new("bank").cast(pay::Payer, &payer);
         let space = space.open_waiting().unwrap();
         let early = space.input(pay::Input { bill: 1, amount: 2.5 }).unwrap_err();
@@ -258,12 +259,12 @@ agent! {
     plays rental::Landlord;
 
     on enabled rental::Let(form) => self.emit(form.lease(1).rent(500).deposit(900))?,
-    on enabled rental::Transfer(form) => self.emit(form.token(1))?,
-    on enabled rental::Thank(form) => self.emit(form.paid("rent"))?,
-    on enabled rental::Transfer2(form) => self.emit(form.token_2(2))?,
-    on enabled rental::Thank2(form) => self.emit(form.returned("deposit"))?,
-    on received it @ rental::Thank { .. } => self.log.say(format!("{} {}", it.paid, it.token)),
-    on received it @ rental::Thank2 { .. } => self.log.say(format!("{} {}", it.returned, it.token_2)),
+    on enabled rental::PayTransfer(form) => self.emit(form.pay_token(1))?,
+    on enabled rental::PayThank(form) => self.emit(form.paid("rent"))?,
+    on enabled rental::Pay2Transfer(form) => self.emit(form.pay2_token(2))?,
+    on enabled rental::Pay2Thank(form) => self.emit(form.returned("deposit"))?,
+    on received it @ rental::PayThank { .. } => self.log.say(format!("{} {}", it.paid, it.pay_token)),
+    on received it @ rental::Pay2Thank { .. } => self.log.say(format!("{} {}", it.returned, it.pay2_token)),
 }
 
 #[test]

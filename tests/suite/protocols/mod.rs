@@ -1,5 +1,6 @@
 //! Protocols, as the agents that play their roles see them.
 
+mod generated;
 mod keys;
 mod language;
 mod purchase;

@@ -56,9 +56,11 @@ fn requests_of_two_types_are_answered_or_declined() {
         let log = Log::default();
         let client = world.spawn("client", Client::new(log.clone()));
         let calculator = world.spawn("calculator", Calculator::new());
-        let casting = Space::<request::Protocol<Root, f64>>::new("roots").cast(request::Client, &client);
+        let casting =
+            Space::<request::Protocol<Root, f64>>::new("roots").cast(request::Client, &client);
         casting.cast(request::Server, &calculator).open().unwrap();
-        let casting = Space::<request::Protocol<String, usize>>::new("words").cast(request::Client, &client);
+        let casting =
+            Space::<request::Protocol<String, usize>>::new("words").cast(request::Client, &client);
         casting.cast(request::Server, &world.spawn("counter", Counter::new())).open().unwrap();
 
         client.send(Root(6.25)).unwrap();
@@ -110,8 +112,15 @@ fn in_a_contract_net_everyone_hears_back_and_only_silence_is_kept() {
     on_both(|world| {
         let log = Log::default();
         let manager = world.spawn("manager", Manager::new(log.clone()));
-        let offers = [("able", Some(1)), ("rash", Some(2)), ("dear", Some(50)), ("busy", None), ("silent", None)];
-        let bidders = offers.map(|(name, offer)| world.spawn(name, Bidder::new(log.clone(), offer)));
+        let offers = [
+            ("able", Some(1)),
+            ("rash", Some(2)),
+            ("dear", Some(50)),
+            ("busy", None),
+            ("silent", None),
+        ];
+        let bidders =
+            offers.map(|(name, offer)| world.spawn(name, Bidder::new(log.clone(), offer)));
         let casting = Space::new("site").cast(contract_net::Manager, &manager);
         let _: Space<contract_net::Protocol<Job, u32, Vec<u8>>> =
             casting.cast_all(contract_net::Bidder, &bidders).open().unwrap();
@@ -119,7 +128,13 @@ fn in_a_contract_net_everyone_hears_back_and_only_silence_is_kept() {
         world.pass(secs(2));
         assert_eq!(
             sorted(log.take().split(", ")),
-            ["able made [1]", "busy lost wall", "dear lost wall", "rash gave up", "silent lost wall"]
+            [
+                "able made [1]",
+                "busy lost wall",
+                "dear lost wall",
+                "rash gave up",
+                "silent lost wall"
+            ]
         );
         assert_eq!(visit(world, &manager, |it| it.open_enactments(contract_net::Manager)), 1);
     });
@@ -163,7 +178,8 @@ agent! {
 #[test]
 fn a_long_subscription_keeps_no_history_and_ends_when_cancelled() {
     on_both(|world| {
-        let (reader, press) = (world.spawn("reader", Reader::new()), world.spawn("press", Press::new()));
+        let (reader, press) =
+            (world.spawn("reader", Reader::new()), world.spawn("press", Press::new()));
         Space::<subscription::Protocol<char, News>>::new("news")
             .cast(subscription::Subscriber, &reader)
             .cast(subscription::Publisher, &press)
@@ -172,7 +188,8 @@ fn a_long_subscription_keeps_no_history_and_ends_when_cancelled() {
         settle(world);
         let news = News::default();
         let copy = news.clone();
-        let sent: usize = visit(world, &press, move |it| (0..1000).map(|n| it.publish(n, &copy)).sum());
+        let sent: usize =
+            visit(world, &press, move |it| (0..1000).map(|n| it.publish(n, &copy)).sum());
         assert_eq!(sent, 1000);
         assert!(visit(world, &reader, |it| it.numbers.iter().copied().eq(0..1000)));
         assert!(Arc::strong_count(&news) <= 5, "{} are kept", Arc::strong_count(&news) - 1);

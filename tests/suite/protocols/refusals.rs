@@ -163,7 +163,7 @@ fn each_role_expires_on_its_own_and_activity_puts_that_off() {
         assert_eq!(only(world.reports()).agent, right.peer());
         world.pass(secs(40));
         assert_eq!(only(world.reports()).agent, asker.peer());
-        assert_eq!(visit(world, &asker, |it| it.noted()), []);
+        assert_eq!(visit(world, &asker, |it| it.noted()), [0; 0]);
         assert_eq!(log.take(), "left says 4");
     });
 }
@@ -198,7 +198,7 @@ fn faults_delay_and_lose_as_they_are_told_to() {
         visit(world, &left, |it| it.left().iter().map(|f| f.id).collect::<Vec<_>>())
     };
     let slow = || Faults::default().delay(secs(5)..secs(6));
-    assert_eq!(arrivals(slow(), secs(4)), []);
+    assert_eq!(arrivals(slow(), secs(4)), [0; 0]);
     let shuffled = arrivals(slow(), secs(7));
     assert!(shuffled.len() == 100 && !shuffled.is_sorted());
     assert_eq!(arrivals(slow(), secs(7)), shuffled, "the seed decides");

@@ -46,7 +46,8 @@ agent! {
 
 fn people(world: &World) -> ([Addr<Person>; 5], impl Fn(&mut World) -> String + use<>) {
     let log = Log::default();
-    let all = ["tess", "ann", "bob", "cy", "di"].map(|it| world.spawn(it, Person::new(log.clone())));
+    let all =
+        ["tess", "ann", "bob", "cy", "di"].map(|it| world.spawn(it, Person::new(log.clone())));
     let heard = move |world: &mut World| {
         settle(world);
         sorted(log.take().split(", ")).join(", ")
@@ -66,7 +67,10 @@ fn a_casting_that_breaks_a_cardinality_is_refused_and_nobody_hears_of_it() {
             class("art", &tess).cast_all(lesson::Pupil, pupils.iter().copied()).open().unwrap_err()
         };
         assert!(matches!(open(&[&ann]), SpaceError::TooFew { role: "Pupil", min: 2 }));
-        assert!(matches!(open(&[&ann, &bob, &cy, &di]), SpaceError::Full { role: "Pupil", max: 3 }));
+        assert!(matches!(
+            open(&[&ann, &bob, &cy, &di]),
+            SpaceError::Full { role: "Pupil", max: 3 }
+        ));
         assert_eq!(open(&[&ann, &ann]).to_string(), "`ann` already plays `Pupil` in this space");
         di.stop();
         world.wait(di.ended());
@@ -140,7 +144,10 @@ fn one_agent_plays_several_roles_in_many_spaces_with_the_same_keys() {
                 assert_eq!(said.matches(&line).count(), 1, "{line}");
             }
         }
-        assert_eq!(["tess finished 7", "ann finished 7"].map(|it| said.matches(it).count()), [50; 2]);
+        assert_eq!(
+            ["tess finished 7", "ann finished 7"].map(|it| said.matches(it).count()),
+            [50; 2]
+        );
         let kept = |it: &mut Person| {
             (it.open_enactments(lesson::Teacher), it.open_enactments(lesson::Pupil))
         };

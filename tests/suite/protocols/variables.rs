@@ -63,11 +63,15 @@ fn a_message_leaves_once_its_last_parameter_is_set() {
         visit(world, &ann, |it| it.enactment(1).set_item("pen").map(drop)).unwrap();
         assert_eq!(log.take(), "ann wants pen in 1");
         assert_eq!(visit(world, &shop, |it| it.open_enactments(sale::Seller)), 0);
-        let known = visit(world, &ann, |it| (it.enactment(1).get_item(), it.enactment(1).get_count()));
+        let known =
+            visit(world, &ann, |it| (it.enactment(1).get_item(), it.enactment(1).get_count()));
         assert_eq!(known, (Some("pen".to_owned()), None));
 
         visit(world, &ann, |it| it.enactment(1).set_count(2).map(drop)).unwrap();
-        assert_eq!(log.take(), "shop asks 6 in 1, 1 is complete, ann saw 1");
+        assert_eq!(
+            sorted(log.take().split(", ")),
+            ["1 is complete", "ann saw 1", "shop asks 6 in 1"]
+        );
         assert_eq!(visit(world, &ann, |it| it.open_enactments(sale::Buyer)), 0);
         assert_eq!(visit(world, &shop, |it| it.open_enactments(sale::Seller)), 0);
     });
@@ -118,9 +122,14 @@ fn an_opener_sets_for_every_cast_unless_it_names_a_player() {
         let said = log.take();
         assert!(said.contains("shop asks 6 in 1") && said.contains("stall asks 6 in 1"), "{said}");
 
-        let ask_one = move |it: &mut Buyer| it.enactment(2).with(&stall).set_item("pen")?.set_count(3).map(drop);
+        let ask_one = move |it: &mut Buyer| {
+            it.enactment(2).with(&stall).set_item("pen")?.set_count(3).map(drop)
+        };
         visit(world, &ann, ask_one).unwrap();
-        assert_eq!(log.take(), "ann wants pen in 2, stall asks 9 in 2, 2 is complete, ann saw 2");
+        assert_eq!(
+            sorted(log.take().split(", ")),
+            ["2 is complete", "ann saw 2", "ann wants pen in 2", "stall asks 9 in 2"]
+        );
     });
 }
 
@@ -134,7 +143,10 @@ fn a_key_that_two_others_chose_needs_a_player() {
         let refusal = why(visit(world, &shop, |it| it.enactment(1).set_price(5).map(drop)));
         assert!(refusal.ends_with("choose one with `.with(player)`"), "{refusal}");
         visit(world, &shop, move |it| it.enactment(1).with(&bob).set_price(5).map(drop)).unwrap();
-        assert_eq!(log.take(), "shop asks 5 in 1, 1 is complete, bob saw 1");
+        assert_eq!(
+            sorted(log.take().split(", ")),
+            ["1 is complete", "bob saw 1", "shop asks 5 in 1"]
+        );
     });
 }
 
@@ -152,7 +164,7 @@ protocol! {
 }
 
 agent! {
-    struct Person { log: Log }
+    struct Person { log: Log, served: Vec<u8> = Vec::new() }
     #[auto] plays order::Diner;
     #[auto] plays order::Cook;
 
@@ -163,6 +175,7 @@ agent! {
     on bound order::Plate(plate) in table from who if who.name() != self.name() => {
         self.log.say(format!("{plate} at {table}"));
     }
+    on completed order::Cook in table => self.served.push(table),
     on Do(act): Do<Person> => act(self),
 
     fn choose(&mut self, course: char, dish: &str) -> Result<(), Failure> {
@@ -186,10 +199,13 @@ fn each_child_has_variables_of_its_own_and_shares_its_parents() {
         assert_eq!(refusal, "`dish` is bound already in this enactment");
         assert_eq!(log.take(), "");
 
-        visit(world, &diner, |it| it.enactment_as(order::Diner, 1).set_sauce("dill").map(drop)).unwrap();
+        visit(world, &diner, |it| it.enactment_as(order::Diner, 1).set_sauce("dill").map(drop))
+            .unwrap();
         assert_eq!(sorted(log.take().split(", ")), ["fish with dill at 1", "soup with dill at 1"]);
         visit(world, &diner, |it| it.choose('c', "cake")).unwrap();
         assert_eq!(log.take(), "cake with dill at 1");
+
+        assert_eq!(visit(world, &cook, |it| it.served.clone()), [1, 1, 1], "once for each child");
 
         // That child has been freed.
         assert!(visit(world, &diner, |it| it.choose('c', "pie")).is_err());

@@ -19,8 +19,20 @@ fn names(path: &syn::Path) -> Vec<String> {
         .collect()
 }
 
-fn generics(path: &syn::Path) -> Option<String> {
-    path.segments.last().map(|segment| segment.arguments.to_token_stream().to_string())
+fn names_role(event: ProtocolEvent) -> bool {
+    matches!(event, ProtocolEvent::Ready | ProtocolEvent::Failed | ProtocolEvent::Completed)
+}
+
+fn share_generics(roles: &[&syn::Path]) -> bool {
+    let generics = |role: &syn::Path| {
+        role.segments.last().map(|it| it.arguments.to_token_stream().to_string())
+    };
+    roles.iter().all(|role| generics(role) == generics(roles[0]))
+}
+
+/// Whether roles with the same module in their paths are surely of one protocol.
+fn share_a_protocol(roles: &[&syn::Path]) -> bool {
+    roles.iter().all(|role| role.segments.len() > 1) && share_generics(roles)
 }
 
 impl Printer<'_> {
@@ -51,40 +63,43 @@ impl Printer<'_> {
         output
     }
 
-    /// The role that a trigger is about, if its path shows that. If not, Rust infers it.
-    fn role_for(&self, event: ProtocolEvent, path: &[TokenTree]) -> TokenStream {
+    /// The roles that a trigger may be about, as far as its path shows.
+    fn candidates(&self, event: ProtocolEvent, path: &[TokenTree]) -> Vec<&syn::Path> {
         let named =
             syn::parse2::<syn::Path>(path.stream()).map(|path| names(&path)).unwrap_or_default();
-        let names_role = matches!(
-            event,
-            ProtocolEvent::Ready | ProtocolEvent::Failed | ProtocolEvent::Completed
-        );
-        let fits = |role: &&Role| match names_role {
-            true => names(&role.path) == named,
-            false => {
-                names(&role.path).split_last().map(|it| it.1) == named.split_last().map(|it| it.1)
-            }
+        let fits = |path: &&syn::Path| match names_role(event) {
+            true => names(path) == named,
+            false => names(path).split_last().map(|it| it.1) == named.split_last().map(|it| it.1),
         };
-        let roles: Vec<_> = self
-            .agent
-            .roles
-            .iter()
-            .filter(fits)
-            .filter(|role| role.auto || event != ProtocolEvent::Bound)
-            .collect();
+        let roles = self.agent.roles.iter().filter(|it| it.auto || event != ProtocolEvent::Bound);
+        roles.map(|role| &role.path).filter(fits).collect()
+    }
+
+    /// The role that a trigger is about, if its path shows that. If not, Rust infers it.
+    fn role_for(&self, event: ProtocolEvent, path: &[TokenTree]) -> TokenStream {
+        let roles = self.candidates(event, path);
         match roles[..] {
-            [Role { path, .. }] => quote!(#path),
+            [role] => quote!(#role),
             // A parameter is the whole protocol's, so any of its roles leads to it.
-            [first, ref others @ ..]
-                if event == ProtocolEvent::Bound
-                    && named.len() > 1
-                    && others.iter().all(|it| generics(&it.path) == generics(&first.path)) =>
-            {
-                first.path.to_token_stream()
+            [role, ..] if event == ProtocolEvent::Bound && share_a_protocol(&roles) => {
+                quote!(#role)
             }
-            _ if names_role => path.stream(),
+            _ if names_role(event) => path.stream(),
             _ => quote!(_),
         }
+    }
+
+    /// A value that names the first of several roles to receive the message of a `witness`.
+    /// Inference alone cannot choose one if the message has several recipients.
+    fn recipient_for(&self, path: &[TokenTree]) -> Option<TokenStream> {
+        let roles = self.candidates(ProtocolEvent::Received, path);
+        let [first, _, ..] = roles[..] else { return None };
+        let last = quote!(__rt::Otherwise(__rt::PhantomData::<#first>));
+        let chain = roles.iter().rfold(
+            last,
+            |rest, role| quote!(__rt::Among(witness, __rt::PhantomData::<#role>, #rest)),
+        );
+        share_generics(&roles).then(|| quote!(#chain.role()))
     }
 
     pub(super) fn listen(&self) -> TokenStream {
@@ -118,7 +133,14 @@ impl Printer<'_> {
             let listeners_ = crate::tokens::local("listeners", place);
             listeners.extend(match event {
                 ProtocolEvent::Enabled => quote_spanned!(place=> #listeners_.enabled::<#role, _>(#witness, #reads_fields, #choose);),
-                ProtocolEvent::Received => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
+                ProtocolEvent::Received => match self.recipient_for(path) {
+                    Some(role) => {
+                        let arguments = quote!(#role, witness, #choose);
+                        let call = quote_spanned!(place=> #listeners_.received_as(#arguments));
+                        quote!({ let witness: fn(_) = #witness; #call; })
+                    }
+                    None => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
+                },
                 ProtocolEvent::Bound => quote_spanned!(place=> #listeners_.bound::<#role, _, _>(#witness, #choose);),
                 ProtocolEvent::Ready => quote_spanned!(place=> #listeners_.ready::<#role>(#choose);),
                 ProtocolEvent::Failed => quote_spanned!(place=> #listeners_.failed::<#role>(#choose);),

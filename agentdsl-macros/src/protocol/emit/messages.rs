@@ -45,12 +45,28 @@ impl Printer<'_> {
         let visibility = self.visibility(depth + 1);
         let items = quote! {
             #docs
-            #[derive(Clone, PartialEq)]
             #visibility struct #name<#arguments> { #(#field_docs pub #fields: #types,)* #marker }
         };
         let positions = slots.iter().map(|(position, _)| position);
-        let filled = quote!(#path { #(#fields: instance.field(#positions),)* #marked });
-        (Part { items, impls: self.debug(path, &text(name), &fields) }, filled)
+        let typed: Vec<_> = slots.iter().map(|(_, slot)| self.typed(slot.parameter)).collect();
+        let filled = quote!(#path { #(#fields: #typed::field(&instance, #positions),)* #marked });
+        let (generics, debug) = (&self.parameters, self.debug(path, &text(name), &fields));
+        let impls = quote! {
+            #debug
+
+            impl<#generics> __rt::Clone for #path<#arguments> {
+                fn clone(&self) -> Self {
+                    Self { #(#fields: #typed::copy(&self.#fields),)* #marked }
+                }
+            }
+
+            impl<#generics> ::core::cmp::PartialEq for #path<#arguments> {
+                fn eq(&self, _other: &Self) -> bool {
+                    true #(&& #typed::same(&self.#fields, &_other.#fields))*
+                }
+            }
+        };
+        (Part { items, impls }, filled)
     }
 
     fn message(&self, at: usize, carrier: &Carrier) -> Part {

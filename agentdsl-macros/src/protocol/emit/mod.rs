@@ -4,6 +4,7 @@ mod forms;
 mod messages;
 mod parameters;
 mod schema;
+mod values;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -48,6 +49,7 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
         printer.messages(),
         printer.forms(),
         printer.parameters(),
+        printer.values(),
     ];
     let Part { items, impls } = parts.into_iter().collect();
     let (aliases, overview) = (printer.aliases(), printer.overview());
@@ -155,12 +157,6 @@ impl<'a> Printer<'a> {
             ),
             false => (ty, self.stored(parameter, &quote!(value))),
         }
-    }
-
-    fn stored(&self, parameter: ParameterId, value: &TokenStream) -> TokenStream {
-        let make = if self.layout.is_key[parameter] { quote!(key) } else { quote!(plain) };
-        let ty = self.type_of(parameter, 0);
-        quote!(__rt::Value::#make::<#ty>(#value))
     }
 
     /// A parameter that carries no data is bound by sending, with nothing to set.

@@ -108,13 +108,14 @@ impl Printer<'_> {
                 }
             };
         }
+        let typed = self.typed(at);
         let get_doc = format!("`{name}`, if the role knows it or has set it.");
         let set_doc = format!("Sets `{name}`, and sends the messages that this completes.");
         quote! {
             #[doc = #get_doc]
             #[must_use]
             pub fn #get(&self) -> __rt::Option<#ty> {
-                self.0.get(#at)
+                #typed::variable(&self.0, #at)
             }
 
             #[doc = #set_doc]

@@ -21,10 +21,12 @@ impl Printer<'_> {
             quote!(__rt::ParameterSchema { name: #name, completes: #completes })
         });
         let messages = layout.messages.iter().map(message);
-        let (key, key_type) = layout.key.map_or((0, quote!(())), |key| (key, self.type_of(key, 0)));
+        let (key, key_type) = layout
+            .key
+            .map_or((0, quote!(())), |key| (key, self.blaming(key, self.type_of(key, 0))));
         let printers = (0..layout.is_key.len()).filter(|at| layout.is_key[*at]).map(|at| {
-            let ty = self.type_of(at, 0);
-            quote!(#at => |value, f| __rt::fmt::Debug::fmt(&(&__rt::Show(value.get::<#ty>())).debug(), f))
+            let typed = self.typed(at);
+            quote!(#at => |value, f| __rt::fmt::Debug::fmt(&(&__rt::Show(#typed::view(value))).debug(), f))
         });
         let docs = quote!(#[doc = "The protocol as a type, for a `Space`."]);
         let Part { items, impls } =

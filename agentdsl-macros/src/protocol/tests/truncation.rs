@@ -1,9 +1,23 @@
-//! Half-typed input gives errors and a usable model, and never a panic.
+//! Half-typed input gives errors, a usable model and a module, and never a panic.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 
 use super::model::{FILE, INLINE};
-use super::{read_text, read_tokens};
+use crate::diagnostics::Errors;
+use crate::protocol::{Read, print};
+
+/// Reads the input, and checks that whatever came of it can be printed.
+fn expand_tokens(input: TokenStream, file: &str) -> (Read, Errors) {
+    let (read, mut errors) = super::read_tokens(input, file);
+    let krate = Ident::new("agentdsl", Span::call_site()).into();
+    let output = print(&krate, &read, &mut errors);
+    assert_eq!(output.is_empty(), read.protocols.is_empty() && read.files.is_empty());
+    (read, errors)
+}
+
+fn expand_text(input: &str, file: &str) -> (Read, Errors) {
+    expand_tokens(input.parse().unwrap(), file)
+}
 
 /// The tokens whose position in reading order `keep` accepts. A group counts as one, before its
 /// contents.
@@ -27,11 +41,11 @@ fn input_cut_at_or_missing_any_token() {
     filter(input.clone(), &mut length, &|_| true);
     let mut was_read = false;
     for cut in 0..=length {
-        let (read, errors) = read_tokens(filter(input.clone(), &mut 0, &|it| it < cut), FILE);
+        let (read, errors) = expand_tokens(filter(input.clone(), &mut 0, &|it| it < cut), FILE);
         let is_read = read.protocols.first().is_some_and(|protocol| protocol.title == "Lot Sale");
         assert!(is_read || (!was_read && errors.count() > 0), "cut at {cut}");
         was_read = is_read;
-        read_tokens(filter(input.clone(), &mut 0, &|it| it != cut), FILE);
+        expand_tokens(filter(input.clone(), &mut 0, &|it| it != cut), FILE);
     }
     assert!(was_read);
 }
@@ -40,10 +54,10 @@ fn input_cut_at_or_missing_any_token() {
 fn a_file_cut_at_or_missing_any_character() {
     let closing_brace = FILE.rfind('}').unwrap();
     for (cut, character) in FILE.char_indices() {
-        let (read, errors) = read_text(INLINE, &FILE[..cut]);
+        let (read, errors) = expand_text(INLINE, &FILE[..cut]);
         assert_eq!(read.protocols[0].title, "Lot Sale");
         assert_eq!(errors.count() > 0, cut <= closing_brace, "cut at {cut}");
-        read_text(INLINE, &[&FILE[..cut], &FILE[cut + character.len_utf8()..]].concat());
+        expand_text(INLINE, &[&FILE[..cut], &FILE[cut + character.len_utf8()..]].concat());
     }
 }
 
@@ -51,7 +65,7 @@ fn a_file_cut_at_or_missing_any_character() {
 fn a_file_with_a_stray_character_anywhere() {
     for (at, _) in FILE.char_indices() {
         for stray in ["{", "}", "[", "(", "<", ":", ",", "→", "\0"] {
-            let (read, _) = read_text(INLINE, &[&FILE[..at], stray, &FILE[at..]].concat());
+            let (read, _) = expand_text(INLINE, &[&FILE[..at], stray, &FILE[at..]].concat());
             assert_eq!(read.protocols[0].title, "Lot Sale");
         }
     }
