@@ -7,6 +7,7 @@ use super::Printer;
 use super::plans::Arm;
 use crate::agent::ast::{ProtocolEvent, Role, Trigger};
 use crate::code::this;
+use crate::diagnostics::with_help;
 use crate::query::emit::message_witness;
 use crate::tokens::{At, list};
 
@@ -85,7 +86,7 @@ impl Printer<'_> {
                 quote!(#role)
             }
             _ if names_role(event) => path.stream(),
-            _ => quote!(_),
+            _ => quote_spanned!(path.span(path.len())=> _),
         }
     }
 
@@ -102,6 +103,19 @@ impl Printer<'_> {
         share_generics(&roles).then(|| quote!(#chain.role()))
     }
 
+    /// The error for a trigger that no role of the agent could serve, whatever its path.
+    fn lack_of_roles(&self, event: ProtocolEvent, path: &[TokenTree]) -> Option<TokenStream> {
+        let (problem, help) = match &self.agent.roles[..] {
+            [] => ("this agent plays no role", "add a line such as `plays protocol::Role;`"),
+            roles if event == ProtocolEvent::Bound && !roles.iter().any(|role| role.auto) => (
+                "`on bound` needs a role that is played in the variable style",
+                "write `#[auto]` before the `plays`, or use `on received`",
+            ),
+            _ => return None,
+        };
+        Some(syn::Error::new_spanned(path.stream(), with_help(problem, help)).to_compile_error())
+    }
+
     pub(super) fn listen(&self) -> TokenStream {
         let this = this(Span::call_site());
         let (mut done, mut listeners) = (Vec::new(), TokenStream::new());
@@ -109,6 +123,11 @@ impl Printer<'_> {
             let family = plan.trigger.family(0);
             let Trigger::Protocol { event, path, .. } = &plan.trigger else { continue };
             if done.contains(&family) {
+                continue;
+            }
+            if let Some(error) = self.lack_of_roles(*event, path) {
+                listeners.extend(error);
+                done.push(family);
                 continue;
             }
             let plans = self

@@ -1,7 +1,7 @@
 //! The one place where a parameter's type has to meet its bounds.
 //!
 //! All other code reaches a value through these traits' provided methods, which need no bounds at
-//! the call. So a type that lacks a trait gives one error, on the type, however often it is used.
+//! the call. So a missing trait is reported on the user's type, and not at each of its uses.
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -25,49 +25,44 @@ impl Printer<'_> {
     pub(super) fn values(&self) -> Part {
         let parameters = &self.parameters;
         let each = (0..self.protocol.parameters.len()).map(|at| {
-            let (name, ty) =
-                (self.blaming(at, self.name_of(at)), self.blaming(at, self.type_of(at, 0)));
-            let keyed =
-                self.layout.is_key[at].then(|| quote!(impl<#parameters> __Keyed for #name {}));
-            quote!(impl<#parameters> __Typed for #name { type Type = #ty; } #keyed)
+            let (kind, name, ty) = (self.kind_of(at), self.name_of(at), self.type_of(at, 0));
+            let ty = self.blaming(at, ty);
+            quote!(impl<#parameters> #kind for #name { type Type = #ty; })
         });
+        let methods = quote! {
+            fn view(value: &__rt::Value) -> &Self::Type {
+                value.get()
+            }
+            fn field(instance: &__rt::Instance, position: usize) -> Self::Type {
+                instance.field(position)
+            }
+            fn variable(variables: &__rt::Variables<'_>, parameter: usize) -> __rt::Option<Self::Type> {
+                variables.get(parameter)
+            }
+            fn copy(value: &Self::Type) -> Self::Type {
+                __rt::Clone::clone(value)
+            }
+            fn same(a: &Self::Type, b: &Self::Type) -> bool {
+                a == b
+            }
+        };
         let impls = quote! {
-            trait __Typed {
+            trait __Parameter {
                 type Type: __rt::Datum;
 
-                fn plain(value: Self::Type) -> __rt::Value {
+                fn store(value: Self::Type) -> __rt::Value {
                     __rt::Value::plain(value)
                 }
-                fn view(value: &__rt::Value) -> &Self::Type {
-                    value.get()
-                }
-                fn field(instance: &__rt::Instance, position: usize) -> Self::Type {
-                    instance.field(position)
-                }
-                fn variable(variables: &__rt::Variables<'_>, parameter: usize) -> __rt::Option<Self::Type> {
-                    variables.get(parameter)
-                }
-                fn copy(value: &Self::Type) -> Self::Type {
-                    __rt::Clone::clone(value)
-                }
-                fn same(a: &Self::Type, b: &Self::Type) -> bool {
-                    a == b
-                }
+                #methods
             }
 
-            #[diagnostic::on_unimplemented(
-                message = "a protocol's key must be `Eq + Hash`, and `{Self}` is not",
-                note = "add `#[derive(Eq, Hash)]`, or use an integer or a `String`"
-            )]
-            trait __Key: ::core::cmp::Eq + ::core::hash::Hash {}
+            trait __Key {
+                type Type: __rt::Datum + ::core::cmp::Eq + ::core::hash::Hash;
 
-            #[diagnostic::do_not_recommend]
-            impl<T: ::core::cmp::Eq + ::core::hash::Hash> __Key for T {}
-
-            trait __Keyed: __Typed<Type: __Key> {
-                fn key(value: Self::Type) -> __rt::Value {
+                fn store(value: Self::Type) -> __rt::Value {
                     __rt::Value::key(value)
                 }
+                #methods
             }
 
             #(#each)*
@@ -90,18 +85,19 @@ impl Printer<'_> {
         quote!(self::bound::#ident<#arguments>)
     }
 
+    fn kind_of(&self, parameter: ParameterId) -> TokenStream {
+        if self.layout.is_key[parameter] { quote!(__Key) } else { quote!(__Parameter) }
+    }
+
     /// What has the functions that handle a parameter's values.
     pub(super) fn typed(&self, parameter: ParameterId) -> TokenStream {
-        let name = self.name_of(parameter);
-        quote!(<#name as __Typed>)
+        let (name, kind) = (self.name_of(parameter), self.kind_of(parameter));
+        quote!(<#name as #kind>)
     }
 
     /// A parameter's value, as the store keeps it.
     pub(super) fn stored(&self, parameter: ParameterId, value: &TokenStream) -> TokenStream {
-        let name = self.name_of(parameter);
-        match self.layout.is_key[parameter] {
-            true => quote!(<#name as __Keyed>::key(#value)),
-            false => quote!(<#name as __Typed>::plain(#value)),
-        }
+        let typed = self.typed(parameter);
+        quote!(#typed::store(#value))
     }
 }

@@ -1,0 +1,20 @@
+use agentdsl::prelude::*;
+
+protocol! {
+    Sale {
+        roles Buyer, Seller
+        parameters out id: u32 key, out item, out price: u32
+
+        Buyer -> Seller: ask[out id, out item]
+        Seller -> Buyer: quote[in id, in item, out price]
+    }
+}
+
+agent! {
+    struct Shopper;
+    plays sale::Buyer;
+
+    on enabled sale::Ask(form) => self.emit(form.id(1))?,
+}
+
+fn main() {}
