@@ -15,17 +15,11 @@ use quote::{format_ident, quote};
 use super::ast::{Agent, Trigger};
 use super::check::Checked;
 use super::lower::Lowered;
-use crate::code::{Setting, frame, this};
+use crate::code::{BindSelf, Setting, frame};
 use crate::declaration::fields;
 use crate::diagnostics::Errors;
 
-pub(super) struct Model<'a> {
-    pub agent: &'a Agent,
-    pub checked: &'a Checked,
-    pub lowered: &'a Lowered,
-}
-
-/// A model, with what every part of the output needs.
+/// A checked agent, with what every part of the output needs.
 struct Printer<'a> {
     agent: &'a Agent,
     checked: &'a Checked,
@@ -35,10 +29,13 @@ struct Printer<'a> {
     generics: syn::Generics,
 }
 
+/// The agent's struct and module, and the items that need the runtime.
 pub(super) fn emit(
     krate: &TokenTree,
-    &Model { agent, checked, lowered }: &Model<'_>,
-) -> TokenStream {
+    agent: &Agent,
+    checked: &Checked,
+    lowered: &Lowered,
+) -> (TokenStream, TokenStream) {
     let linkage = |caller, callee| lowered.link(caller, callee);
     let setting = Setting { linkage: Some(&linkage), ..Setting::in_agent(&checked.vocabulary) };
     let mut generics = agent.generics.clone();
@@ -63,7 +60,9 @@ pub(super) fn emit(
         printer.roles(),
     ];
     let module = printer.module(krate);
-    quote! {
+    // With no brackets of ours, rustc offers to make a misspelt type a parameter, in a second error.
+    let generics = if generics.params.is_empty() { quote!(<>) } else { quote!(#generics) };
+    let types = quote! {
         #attributes
         #visibility struct #name #generics #bounds {
             #own_fields
@@ -72,14 +71,8 @@ pub(super) fn emit(
         }
 
         #module
-
-        const _: () = {
-            use #krate::__private as __rt;
-            #[allow(unused_imports)]
-            use __rt::methods::*;
-            #(#parts)*
-        };
-    }
+    };
+    (types, parts.into_iter().collect())
 }
 
 impl Printer<'_> {
@@ -122,7 +115,6 @@ impl Printer<'_> {
 
     fn program(&self) -> TokenStream {
         let (name, preemptive) = (crate::tokens::text(&self.agent.name), self.agent.preemptive);
-        let this = this(proc_macro2::Span::call_site());
         let (starts, start_arms) =
             self.life_plans(|it| matches!(it, Trigger::Start), &quote!(Start));
         let (stops, stop_arms) = self.life_plans(|it| matches!(it, Trigger::Stop), &quote!(Stop));
@@ -156,7 +148,7 @@ impl Printer<'_> {
                 }
 
                 fn react(&mut self, event: __rt::Event<Self::Change>) -> __rt::Chosen<(), ()> {
-                    let #this = self;
+                    #BindSelf
                     match event {
                         #start_arms
                         #stop_arms

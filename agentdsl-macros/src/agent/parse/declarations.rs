@@ -9,8 +9,8 @@ use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
 use crate::query::parse::{argument, query};
 use crate::tokens::{
-    self, At, Tokens, find_colon, find_in_type, inside, is_member, parse_type, parse_with,
-    split_types,
+    At, Tokens, find_colon, find_in_type, inside, is_identifier, is_member, is_variable,
+    parse_type, parse_with, split_types,
 };
 
 const MOST_COLUMNS: usize = 8;
@@ -21,9 +21,7 @@ fn signature<'a>(
     errors: &mut Errors,
 ) -> Option<(Ident, Vec<TokenTree>, &'a Tokens)> {
     let head = &item.head[..];
-    let is_usable = |name: &&Ident| {
-        tokens::is_variable(name) && syn::parse2::<Ident>(quote::quote!(#name)).is_ok()
-    };
+    let is_usable = |name: &&Ident| is_variable(name) && is_identifier(name);
     let Some(name) = head.ident(1).filter(is_usable).filter(|name| *name != "not") else {
         let problem = format!("expected the {}'s name", head[0]);
         errors.at(head.span(1), problem, "a name is in `snake_case`, and is not a keyword");
@@ -40,6 +38,18 @@ fn check_columns(name: &Ident, columns: usize, errors: &mut Errors) -> Option<()
         errors.at(name.span(), problem, "put some of them in a struct");
     }
     (columns <= MOST_COLUMNS).then_some(())
+}
+
+/// A float is the commonest type without `Eq` and `Hash`, and rustc would object at every use.
+fn refuse_floats<'a>(
+    keys: impl IntoIterator<Item = &'a Type>,
+    help: &str,
+    errors: &mut Errors,
+) -> Option<()> {
+    let is_float = |ty: &&Type| matches!(ty, Type::Path(it) if it.path.is_ident("f32") || it.path.is_ident("f64"));
+    let Some(float) = keys.into_iter().find(is_float) else { return Some(()) };
+    errors.on(float, "facts are looked up by this argument, so it cannot be a float", help);
+    None
 }
 
 /// Parses every part, so that each mistake is reported, and gives them if all are right.
@@ -59,6 +69,11 @@ pub(super) fn belief(item: &Item, errors: &mut Errors) -> Option<Belief> {
         )
     };
     let keys = all(split_types(&keys).into_iter().map(key))?;
+    refuse_floats(
+        &keys,
+        "make it the value, as in `belief name(Key): f64`, or use an integer",
+        errors,
+    )?;
     let mut value = None;
     if rest.is_punct(0, ":") {
         let end = find_in_type(rest, 1, |at| rest.is_punct(at, "="));
@@ -96,6 +111,8 @@ pub(super) fn clause(item: &Item, errors: &mut Errors) -> Option<Clause> {
     };
     let head = all(split_types(&head).into_iter().map(column))?;
     check_columns(&name, head.len(), errors)?;
+    let types = head.iter().filter_map(|(_, ty)| ty.as_ref());
+    refuse_floats(types, "use an integer, or leave it out and look it up by its key", errors)?;
     if !rest.is_word(0, "if") {
         let place = rest.first().map_or(name.span(), TokenTree::span);
         errors.at(
@@ -114,7 +131,7 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
     const FLAGS: [&str; 3] = ["exclusive", "backtrack", "maintain"];
     const CLAUSES: [&str; 3] = ["requires", "ensures", "until"];
 
-    let [exclusive, backtrack, maintain] = FLAGS.map(|flag| item.take_flag(flag));
+    let [exclusive, backtrack, mut maintain] = FLAGS.map(|flag| item.take_flag(flag));
     let docs = item.docs("a goal", &FLAGS, errors);
     let (name, parameters, mut rest) = signature(&item, errors)?;
     let parameters =
@@ -139,6 +156,8 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
             let known = CLAUSES.iter().filter(|_| which.is_none());
             let help = crate::diagnostics::did_you_mean(&rest[0].to_string(), known, otherwise);
             errors.at(rest.span(0), format!("unexpected `{}` in a goal", rest[0]), help);
+            // Its `until` may be in what is left.
+            maintain = None;
             break;
         };
         let end = next_clause(rest);
