@@ -17,7 +17,8 @@ pub(super) fn lex(text: &str, literal: &LitStr) -> Vec<Token> {
     };
     let mut tokens = Vec::new();
     let mut end = place(1, 1);
-    for (line, mut rest) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
+    for (line, mut rest) in (1..).zip(lines) {
         let mut column = 1;
         while let Some(first) = rest.chars().next()
             && !(first == '#' || rest.starts_with("//"))

@@ -151,3 +151,13 @@ fn type_parameters_are_inferred_or_given() {
     assert_eq!(outer("", "Sub<Box<V>>"), "u8 Box<V> Vec<Box<V>> m::T");
     assert_eq!(outer("", "Sub"), "u8 String Vec<String> m::T");
 }
+
+#[test]
+fn a_comment_ends_at_any_kind_of_line_end() {
+    let file = "One { roles A parameters out id key A -> A: m[out id] } # first\n\
+                Two {\u{a0}roles A \n\tparameters out id key // second\n \nA -> A: m[out id] }";
+    for line_end in ["\n", "\r\n", "\r"] {
+        let protocols = accepted("include \"p.bspl\";", &file.replace('\n', line_end));
+        assert_eq!(joined(&protocols, |it| format!("{}:{}", it.title, it.messages.len())), "One:1 Two:1");
+    }
+}
