@@ -158,6 +158,9 @@ fn a_comment_ends_at_any_kind_of_line_end() {
                 Two {\u{a0}roles A \n\tparameters out id key // second\n \nA -> A: m[out id] }";
     for line_end in ["\n", "\r\n", "\r"] {
         let protocols = accepted("include \"p.bspl\";", &file.replace('\n', line_end));
-        assert_eq!(joined(&protocols, |it| format!("{}:{}", it.title, it.messages.len())), "One:1 Two:1");
+        assert_eq!(
+            joined(&protocols, |it| format!("{}:{}", it.title, it.messages.len())),
+            "One:1 Two:1"
+        );
     }
 }
