@@ -3,12 +3,13 @@
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 
 use super::model::{FILE, INLINE};
+use super::{read_text, read_tokens};
 use crate::diagnostics::Errors;
 use crate::protocol::{Read, print};
 
 /// Reads the input, and checks that whatever came of it can be printed.
 fn expand_tokens(input: TokenStream, file: &str) -> (Read, Errors) {
-    let (read, mut errors) = super::read_tokens(input, file);
+    let (read, mut errors) = read_tokens(input, file);
     let krate = Ident::new("agentdsl", Span::call_site()).into();
     let output = print(&krate, &read, &mut errors);
     assert_eq!(output.is_empty(), read.protocols.is_empty() && read.files.is_empty());
@@ -65,7 +66,7 @@ fn a_file_cut_at_or_missing_any_character() {
 fn a_file_with_a_stray_character_anywhere() {
     for (at, _) in FILE.char_indices() {
         for stray in ["{", "}", "[", "(", "<", ":", ",", "→", "\0"] {
-            let (read, _) = expand_text(INLINE, &[&FILE[..at], stray, &FILE[at..]].concat());
+            let (read, _) = read_text(INLINE, &[&FILE[..at], stray, &FILE[at..]].concat());
             assert_eq!(read.protocols[0].title, "Lot Sale");
         }
     }
