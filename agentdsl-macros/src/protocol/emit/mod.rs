@@ -5,6 +5,7 @@ mod messages;
 mod parameters;
 mod schema;
 mod values;
+mod wire;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -50,6 +51,7 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
         printer.forms(),
         printer.parameters(),
         printer.values(),
+        printer.wire(),
     ];
     let Part { items, impls } = parts.into_iter().collect();
     let (aliases, overview) = (printer.aliases(), printer.overview());
