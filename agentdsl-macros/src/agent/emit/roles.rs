@@ -1,12 +1,13 @@
 //! The roles that an agent plays, and its plans for what happens in them.
 
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::Printer;
 use super::plans::Arm;
 use crate::agent::ast::{ProtocolEvent, Role, Trigger};
 use crate::code::this;
+use crate::diagnostics::with_help;
 use crate::query::emit::message_witness;
 use crate::tokens::{At, list};
 
@@ -17,6 +18,22 @@ fn names(path: &syn::Path) -> Vec<String> {
         .map(|segment| segment.ident.to_string())
         .filter(|name| name != "bound")
         .collect()
+}
+
+fn names_role(event: ProtocolEvent) -> bool {
+    matches!(event, ProtocolEvent::Ready | ProtocolEvent::Failed | ProtocolEvent::Completed)
+}
+
+fn share_generics(roles: &[&syn::Path]) -> bool {
+    let generics = |role: &syn::Path| {
+        role.segments.last().map(|it| it.arguments.to_token_stream().to_string())
+    };
+    roles.iter().all(|role| generics(role) == generics(roles[0]))
+}
+
+/// Whether roles with the same module in their paths are surely of one protocol.
+fn share_a_protocol(roles: &[&syn::Path]) -> bool {
+    roles.iter().all(|role| role.segments.len() > 1) && share_generics(roles)
 }
 
 impl Printer<'_> {
@@ -47,32 +64,56 @@ impl Printer<'_> {
         output
     }
 
-    /// The role that a trigger is about, if its path shows that. If not, Rust infers it.
-    fn role_for(&self, event: ProtocolEvent, path: &[TokenTree]) -> TokenStream {
+    /// The roles that a trigger may be about, as far as its path shows.
+    fn candidates(&self, event: ProtocolEvent, path: &[TokenTree]) -> Vec<&syn::Path> {
         let named =
             syn::parse2::<syn::Path>(path.stream()).map(|path| names(&path)).unwrap_or_default();
-        let names_role = matches!(
-            event,
-            ProtocolEvent::Ready | ProtocolEvent::Failed | ProtocolEvent::Completed
-        );
-        let fits = |role: &&Role| match names_role {
-            true => names(&role.path) == named,
-            false => {
-                names(&role.path).split_last().map(|it| it.1) == named.split_last().map(|it| it.1)
-            }
+        let fits = |path: &&syn::Path| match names_role(event) {
+            true => names(path) == named,
+            false => names(path).split_last().map(|it| it.1) == named.split_last().map(|it| it.1),
         };
-        let roles: Vec<_> = self
-            .agent
-            .roles
-            .iter()
-            .filter(fits)
-            .filter(|role| role.auto || event != ProtocolEvent::Bound)
-            .collect();
+        let roles = self.agent.roles.iter().filter(|it| it.auto || event != ProtocolEvent::Bound);
+        roles.map(|role| &role.path).filter(fits).collect()
+    }
+
+    /// The role that a trigger is about, if its path shows that. If not, Rust infers it.
+    fn role_for(&self, event: ProtocolEvent, path: &[TokenTree]) -> TokenStream {
+        let roles = self.candidates(event, path);
         match roles[..] {
-            [Role { path, .. }] => quote!(#path),
-            _ if names_role => path.stream(),
-            _ => quote!(_),
+            [role] => quote!(#role),
+            // A parameter is the whole protocol's, so any of its roles leads to it.
+            [role, ..] if event == ProtocolEvent::Bound && share_a_protocol(&roles) => {
+                quote!(#role)
+            }
+            _ if names_role(event) => path.stream(),
+            _ => quote_spanned!(path.span(path.len())=> _),
         }
+    }
+
+    /// A value that names the first of several roles to receive the message of a `witness`.
+    /// Inference alone cannot choose one if the message has several recipients.
+    fn recipient_for(&self, path: &[TokenTree]) -> Option<TokenStream> {
+        let roles = self.candidates(ProtocolEvent::Received, path);
+        let [first, _, ..] = roles[..] else { return None };
+        let last = quote!(__rt::Otherwise(__rt::PhantomData::<#first>));
+        let chain = roles.iter().rfold(
+            last,
+            |rest, role| quote!(__rt::Among(witness, __rt::PhantomData::<#role>, #rest)),
+        );
+        share_generics(&roles).then(|| quote!(#chain.role()))
+    }
+
+    /// The error for a trigger that no role of the agent could serve, whatever its path.
+    fn lack_of_roles(&self, event: ProtocolEvent, path: &[TokenTree]) -> Option<TokenStream> {
+        let (problem, help) = match &self.agent.roles[..] {
+            [] => ("this agent plays no role", "add a line such as `plays protocol::Role;`"),
+            roles if event == ProtocolEvent::Bound && !roles.iter().any(|role| role.auto) => (
+                "`on bound` needs a role that is played in the variable style",
+                "write `#[auto]` before the `plays`, or use `on received`",
+            ),
+            _ => return None,
+        };
+        Some(syn::Error::new_spanned(path.stream(), with_help(problem, help)).to_compile_error())
     }
 
     pub(super) fn listen(&self) -> TokenStream {
@@ -82,6 +123,11 @@ impl Printer<'_> {
             let family = plan.trigger.family(0);
             let Trigger::Protocol { event, path, .. } = &plan.trigger else { continue };
             if done.contains(&family) {
+                continue;
+            }
+            if let Some(error) = self.lack_of_roles(*event, path) {
+                listeners.extend(error);
+                done.push(family);
                 continue;
             }
             let plans = self
@@ -106,7 +152,14 @@ impl Printer<'_> {
             let listeners_ = crate::tokens::local("listeners", place);
             listeners.extend(match event {
                 ProtocolEvent::Enabled => quote_spanned!(place=> #listeners_.enabled::<#role, _>(#witness, #reads_fields, #choose);),
-                ProtocolEvent::Received => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
+                ProtocolEvent::Received => match self.recipient_for(path) {
+                    Some(role) => {
+                        let arguments = quote!(#role, witness, #choose);
+                        let call = quote_spanned!(place=> #listeners_.received_as(#arguments));
+                        quote!({ let witness: fn(_) = #witness; #call; })
+                    }
+                    None => quote_spanned!(place=> #listeners_.received::<#role, _>(#witness, #choose);),
+                },
                 ProtocolEvent::Bound => quote_spanned!(place=> #listeners_.bound::<#role, _, _>(#witness, #choose);),
                 ProtocolEvent::Ready => quote_spanned!(place=> #listeners_.ready::<#role>(#choose);),
                 ProtocolEvent::Failed => quote_spanned!(place=> #listeners_.failed::<#role>(#choose);),

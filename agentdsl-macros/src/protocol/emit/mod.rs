@@ -4,6 +4,7 @@ mod forms;
 mod messages;
 mod parameters;
 mod schema;
+mod values;
 mod wire;
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
@@ -49,6 +50,7 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
         printer.messages(),
         printer.forms(),
         printer.parameters(),
+        printer.values(),
         printer.wire(),
     ];
     let Part { items, impls } = parts.into_iter().collect();
@@ -157,12 +159,6 @@ impl<'a> Printer<'a> {
             ),
             false => (ty, self.stored(parameter, &quote!(value))),
         }
-    }
-
-    fn stored(&self, parameter: ParameterId, value: &TokenStream) -> TokenStream {
-        let make = if self.layout.is_key[parameter] { quote!(key) } else { quote!(plain) };
-        let ty = self.type_of(parameter, 0);
-        quote!(__rt::Value::#make::<#ty>(#value))
     }
 
     /// A parameter that carries no data is bound by sending, with nothing to set.
