@@ -3,6 +3,8 @@
 pub(crate) mod peek;
 #[cfg(feature = "tokio")]
 mod pool;
+#[cfg(feature = "tokio")]
+mod runner;
 pub(crate) mod sim;
 #[cfg(feature = "tokio")]
 pub(crate) mod system;

@@ -1,37 +1,29 @@
-//! One Tokio task for each worker, and each runs many agents.
-//!
-//! A runner keeps the agents that it wakes and runs them itself, so a message costs no trip through
-//! Tokio's scheduler. It hands some over only when it has more than one and another runner is idle.
+//! What a `System`'s runners share: the agents that are ready, the timers, and who is idle.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::future::{Future, poll_fn};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker};
 use std::time::{Duration, Instant};
 
 use tokio::runtime::Handle;
 
+use super::runner::Runner;
 use crate::runtime::running::Task;
 use crate::runtime::turn;
 use crate::runtime::world::{Driver, World};
-use crate::sync::{OnDrop, lock, remember};
+use crate::sync::{BriefLock, lock, remember};
 use crate::{Config, Report};
 
-/// How long a runner keeps its worker from Tokio's timers, I/O and other tasks.
-const SLICE: Duration = Duration::from_micros(250);
-
-/// Roughly how often a runner looks at the clock and at the shared queue.
-const GLANCE: Duration = Duration::from_micros(20);
-
-/// The most steps between two glances, which bounds the harm when cheap work turns heavy.
-const LONGEST_STRIDE: u32 = 256;
+/// A plan that has run this long is taken to be heavy.
+const LONG_PLAN: Duration = Duration::from_micros(80);
 
 thread_local! {
     /// The pool whose runner is on this thread, and when that runner last looked at the clock.
-    static LAST_GLANCE: Cell<Option<(usize, Instant)>> = const { Cell::new(None) };
+    pub(super) static LAST_GLANCE: Cell<Option<(usize, Instant)>> = const { Cell::new(None) };
 }
 
 type Handler = Arc<dyn Fn(Report) + Send + Sync>;
@@ -40,12 +32,19 @@ pub(super) struct Pool {
     pub runtime: Handle,
     pub on_report: Mutex<Option<Handler>>,
     shared: Mutex<Shared>,
+    /// For each runner, the agents that wait behind the one that it is running.
+    lanes: Box<[Lane]>,
     /// Copies of what the lock guards, which a runner reads without taking it.
     has_idle: AtomicBool,
-    has_queued: AtomicBool,
-    parallel: bool,
+    pub has_queued: AtomicBool,
+    pub parallel: bool,
     epoch: tokio::time::Instant,
 }
+
+/// Aligned so that two runners never write to one cache line.
+#[derive(Default)]
+#[repr(align(128))]
+struct Lane(BriefLock<VecDeque<Task>>);
 
 struct Shared {
     queue: VecDeque<Task>,
@@ -66,6 +65,7 @@ impl Pool {
             runtime,
             on_report: Mutex::default(),
             shared: Mutex::new(shared),
+            lanes: (0..workers).map(|_| Lane::default()).collect(),
             has_idle: false.into(),
             has_queued: false.into(),
             parallel: workers > 1,
@@ -73,9 +73,7 @@ impl Pool {
         });
         let world = World::new(pool.clone(), config, RandomState::new().hash_one(()));
         for number in 0..workers {
-            let (pool, world) = (pool.clone(), world.clone());
-            let runner =
-                Runner { pool: pool.clone(), world, number, ready: VecDeque::new(), stride: 1 };
+            let runner = Runner::new(pool.clone(), world.clone(), number);
             // Agents give way by their own count; Tokio's would stall every one of them at once.
             pool.runtime.spawn(tokio::task::unconstrained(runner.run()));
         }
@@ -118,19 +116,39 @@ impl Pool {
         }
         shared.queue.extend(tasks);
         self.has_queued.store(true, Relaxed);
+        self.wake_one(shared)
+    }
+
+    fn wake_one(&self, mut shared: MutexGuard<'_, Shared>) -> bool {
         let idle = shared.idle.pop();
         self.has_idle.store(!shared.idle.is_empty(), Relaxed);
         drop(shared);
         idle.map(|(_, runner)| runner.wake()).is_some()
     }
 
-    /// Gives the later half of this thread's agents to an idle runner.
-    #[cold]
-    fn spill(&self) {
-        let spare = turn::ready(|ready| ready.split_off(ready.len() / 2));
-        if self.hand_over(spare.into_iter()) {
+    /// Puts this thread's agents in a runner's lane, where others can steal them, and takes the
+    /// first. The flag says whether any is left there.
+    pub(super) fn next_in_lane(&self, runner: usize) -> (Option<Task>, bool) {
+        let mut lane = self.lanes[runner].0.lock();
+        turn::ready(|ready| ready.drain(..).for_each(|task| lane.push_back(task)));
+        let (next, more) = (lane.pop_front(), !lane.is_empty());
+        // A runner says that it is idle before it takes this lock to look, so one sees the other.
+        let wanted = more && self.has_idle.load(Relaxed);
+        drop(lane);
+        if wanted && self.wake_one(lock(&self.shared)) {
             self.dislodge();
         }
+        (next, more)
+    }
+
+    /// Moves the later half of some lane to this thread.
+    fn steal(&self) -> bool {
+        self.lanes.iter().any(|lane| {
+            let mut lane = lane.0.lock();
+            let (kept, any) = (lane.len() / 2, !lane.is_empty());
+            turn::ready(|ready| ready.extend(lane.drain(kept..)));
+            any
+        })
     }
 
     /// Tokio keeps the task that a worker woke last in a slot that no other worker can steal from.
@@ -148,20 +166,27 @@ impl Pool {
             .map(|it| it.1)
     }
 
-    /// Moves a share of the shared queue to this thread. If it is empty, `parking` goes idle.
-    fn take_share(&self, parking: Option<(usize, &Context<'_>)>) -> Poll<bool> {
+    /// Finds work for a runner that has none, or else has it woken when there is some. False once
+    /// the pool has closed.
+    pub(super) fn poll_work(&self, runner: usize, cx: &Context<'_>) -> Poll<bool> {
         let mut shared = lock(&self.shared);
-        if shared.closed {
-            return Poll::Ready(false);
+        shared.idle.retain(|(idle, _)| *idle != runner);
+        self.has_idle.store(true, Relaxed);
+        if shared.closed || self.take_share(&mut shared) || (self.parallel && self.steal()) {
+            self.has_idle.store(!shared.idle.is_empty(), Relaxed);
+            return Poll::Ready(!shared.closed);
         }
-        if shared.queue.is_empty() {
-            if let Some((number, cx)) = parking {
-                shared.idle.retain(|(idle, _)| *idle != number);
-                shared.idle.push((number, cx.waker().clone()));
-                self.has_idle.store(true, Relaxed);
-            }
-            return Poll::Pending;
-        }
+        shared.idle.push((runner, cx.waker().clone()));
+        Poll::Pending
+    }
+
+    /// For a busy runner, so that agents woken from outside never wait long.
+    pub(super) fn take_arrivals(&self) {
+        self.take_share(&mut lock(&self.shared));
+    }
+
+    /// Moves a share of the shared queue to this thread, and says whether there was any.
+    fn take_share(&self, shared: &mut Shared) -> bool {
         // Half only, so that a runner which is on its way finds something too.
         let share = if self.parallel { shared.queue.len().div_ceil(2) } else { shared.queue.len() };
         turn::ready(|ready| ready.extend(shared.queue.drain(..share)));
@@ -169,14 +194,15 @@ impl Pool {
             self.has_queued.store(false, Relaxed);
             crate::mail::cell::trim(&mut shared.queue);
         }
-        Poll::Ready(true)
+        share > 0
     }
 
     /// Ends the runners, and frees whatever agents are left.
     pub(super) fn close(&self, world: &World) {
         let mut shared = lock(&self.shared);
         shared.closed = true;
-        let queue = std::mem::take(&mut shared.queue);
+        let mut queue = std::mem::take(&mut shared.queue);
+        self.lanes.iter().for_each(|lane| queue.append(&mut lane.0.lock()));
         let idle = std::mem::take(&mut shared.idle).into_iter().map(|(_, runner)| runner);
         let sleepers: Vec<_> = idle.chain(shared.timekeeper.take()).collect();
         drop(shared);
@@ -195,10 +221,11 @@ impl Driver for Pool {
     fn share_work(&self) {
         if self.has_idle.load(Relaxed)
             && self.last_glance().is_some_and(|glance| {
-                turn::ready(|ready| !ready.is_empty()) && glance.elapsed() > 4 * GLANCE
+                turn::ready(|ready| !ready.is_empty()) && glance.elapsed() > LONG_PLAN
             })
+            && self.hand_over(turn::ready(std::mem::take).into_iter())
         {
-            self.spill();
+            self.dislodge();
         }
     }
 
@@ -226,68 +253,5 @@ impl Driver for Pool {
             Some(handler) => handler(report),
             None => super::log(&report),
         }
-    }
-}
-
-struct Runner {
-    pool: Arc<Pool>,
-    world: Arc<World>,
-    number: usize,
-    ready: VecDeque<Task>,
-    /// How many steps fit between two glances, going by the last ones.
-    stride: u32,
-}
-
-impl Runner {
-    async fn run(mut self) {
-        while poll_fn(|cx| self.poll_slice(cx)).await {
-            tokio::task::yield_now().await;
-        }
-    }
-
-    /// Runs agents until the slice is over, which gives true, or there are none.
-    fn poll_slice(&mut self, cx: &Context<'_>) -> Poll<bool> {
-        let Self { pool, world, number, ready, stride } = self;
-        let _outer = OnDrop(LAST_GLANCE.get(), |outer: &mut _| LAST_GLANCE.set(*outer));
-        turn::drive(world, ready, || {
-            let began = Instant::now();
-            let mut glanced = began;
-            loop {
-                LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), glanced)));
-                let mut budget = *stride;
-                while budget > 0 {
-                    let (next, more) = turn::ready(|ready| (ready.pop_front(), !ready.is_empty()));
-                    let Some(task) = next else {
-                        if !std::task::ready!(pool.take_share(Some((*number, cx)))) {
-                            return Poll::Ready(false);
-                        }
-                        continue;
-                    };
-                    if more && pool.has_idle.load(Relaxed) {
-                        pool.spill();
-                    }
-                    if let Some(unfinished) = task.run(&mut budget) {
-                        turn::ready(|ready| ready.push_back(unfinished));
-                    }
-                }
-                let now = Instant::now();
-                let quick = now - std::mem::replace(&mut glanced, now) < GLANCE;
-                *stride = if quick { *stride * 2 } else { *stride / 4 }.clamp(1, LONGEST_STRIDE);
-                if pool.has_queued.load(Relaxed) && pool.take_share(None) == Poll::Ready(false) {
-                    return Poll::Ready(false);
-                }
-                if now - began > SLICE {
-                    return Poll::Ready(true);
-                }
-            }
-        })
-    }
-}
-
-/// The runtime is shutting down, or the pool has closed.
-impl Drop for Runner {
-    fn drop(&mut self) {
-        self.ready.drain(..).for_each(|task| drop(task.shelve()));
-        self.pool.close(&self.world);
     }
 }

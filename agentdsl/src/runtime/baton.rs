@@ -35,7 +35,7 @@ impl<A: 'static> Baton<A> {
     }
 
     /// Takes the state, unless it is held already, for a look that changes nothing.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn poll_borrow(&mut self, cx: &Context<'_>) -> Poll<()> {
         if self.0.is_none() {
             self.0 = Some(ready!(turn::with(|turn| poll_take(turn, cx))));
@@ -44,7 +44,7 @@ impl<A: 'static> Baton<A> {
     }
 
     /// The state, which a running plan always has.
-    #[inline(always)]
+    #[inline]
     pub fn state(&mut self) -> &mut A {
         match self.0 {
             Some(ref mut state) => state,
@@ -59,7 +59,7 @@ impl<A: 'static> Baton<A> {
         self.0.insert(turn::with(take).expect("a running plan holds the baton"))
     }
 
-    #[inline(always)]
+    #[inline]
     pub(crate) fn release(&mut self) {
         if let Some(state) = self.0.take() {
             turn::with(|turn| put(turn, state));
@@ -68,18 +68,18 @@ impl<A: 'static> Baton<A> {
 }
 
 impl<A: 'static> Drop for Baton<A> {
-    #[inline(always)]
+    #[inline]
     fn drop(&mut self) {
         self.release();
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn note_user_code() {
     turn::with(|turn| turn.ran_user_code.set(true));
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn put<A: 'static>(turn: &Turn, mut state: Box<A>) {
     if turn.unusual.get() && !std::thread::panicking() {
         run_late(turn, &mut *state);
@@ -96,12 +96,12 @@ fn run_late(turn: &Turn, state: &mut dyn Any) {
     turn.late.take().into_iter().for_each(|block| block(state));
 }
 
-#[inline(always)]
+#[inline]
 pub(crate) fn take<A: 'static>(turn: &Turn) -> Option<Box<A>> {
     turn.home.take()?.downcast().map_err(|other| turn.home.set(Some(other))).ok()
 }
 
-#[inline(always)]
+#[inline]
 fn poll_take<A: 'static>(turn: &Turn, cx: &Context<'_>) -> Poll<Box<A>> {
     take(turn).map_or_else(|| starve(turn, cx), Poll::Ready)
 }
@@ -127,14 +127,14 @@ fn starve<T>(turn: &Turn, cx: &Context<'_>) -> Poll<T> {
 }
 
 /// Runs `f` on the state if it is home.
-#[inline(always)]
+#[inline]
 pub(crate) fn visit<A: 'static, R>(f: impl FnOnce(&mut A) -> R) -> Option<R> {
     let mut baton = Baton(Some(turn::with(take)?));
     Some(f(baton.state()))
 }
 
 /// Runs `f` on the state as soon as it is home.
-#[inline(always)]
+#[inline]
 pub(crate) fn poll_visit<A: 'static, R>(cx: &Context<'_>, f: impl FnOnce(&mut A) -> R) -> Poll<R> {
     let mut baton = Baton::empty();
     baton.poll_borrow(cx).map(|()| f(baton.state()))
@@ -161,7 +161,7 @@ pub(crate) fn refuse_if_atomic(waiting_for: &str, at: &'static Location<'static>
 /// What the macros put in front of each `.await`.
 pub trait Wait: Sized {
     /// An ordinary wait: the state goes home, and the rest of the agent carries on.
-    #[inline(always)]
+    #[inline]
     fn __away<A>(self, baton: &mut Baton<A>) -> Away<'_, A, Self::IntoFuture>
     where
         Self: IntoFuture,
@@ -213,7 +213,7 @@ pin_project! {
 impl<A: 'static, F: Future> Future for Away<'_, A, F> {
     type Output = Back<F::Output>;
 
-    #[inline(always)]
+    #[inline]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
         this.baton.release();
@@ -248,7 +248,7 @@ pub struct Back<T>(pub(crate) T);
 
 impl<T> Back<T> {
     /// Gives the result, once the argument has borrowed the state again.
-    #[inline(always)]
+    #[inline]
     pub fn resume<A>(self, _state: &A) -> T {
         self.0
     }
@@ -286,7 +286,7 @@ pub(crate) fn alone<T>(why: Alone, poll: impl FnOnce() -> T) -> T {
 }
 
 /// Between two turns of a loop: lets mail and other agents in, if the loop has been running long.
-#[inline(always)]
+#[inline]
 pub(crate) async fn breathe<A: 'static>(baton: &mut Baton<A>, name: &'static str) {
     if !turn::with(turn::burn_fuel) {
         turn::note_running(name);

@@ -193,7 +193,7 @@ impl<A: Program> Running<A> {
         let lingered = std::mem::replace(&mut self.phase, Phase::Ended) == Phase::Lingering;
         self.busy = None;
         let mut unread: VecDeque<_> = self.first.take().into_iter().collect();
-        unread.append(&mut self.inbox);
+        unread.append(&mut self.inbox.take().unwrap_or_default());
         self.cell.close(exit, unread, Some(lingered));
     }
 

@@ -48,7 +48,9 @@ pub(crate) struct Running<A: Program> {
     me: Option<Arc<dyn AnyCell>>,
     /// The envelope that woke the agent, which so needs no queue.
     pub first: Option<Envelope<A>>,
-    inbox: VecDeque<Envelope<A>>,
+    /// Mail taken from the mailbox in one batch. Boxed, since many agents never have two at once.
+    #[allow(clippy::box_collection, reason = "it keeps an idle agent small")]
+    inbox: Option<Box<VecDeque<Envelope<A>>>>,
     busy: Option<Box<Busy<A>>>,
     /// Messages opened so far, wrapping.
     opened: u32,
@@ -107,7 +109,7 @@ impl<A: Program> Running<A> {
             me: Some(cell.clone()),
             cell,
             first: None,
-            inbox: VecDeque::new(),
+            inbox: None,
             busy: None,
             opened: 0,
             retired: 0,
@@ -143,9 +145,10 @@ impl<A: Program> Running<A> {
     #[cold]
     fn keep_woken(&mut self) {
         let woken = turn::with(|turn| turn.woken.take());
-        self.inbox.extend(self.first.take());
+        let inbox = self.inbox.get_or_insert_default();
+        inbox.extend(self.first.take());
         for id in woken.into_iter().rev() {
-            self.inbox.push_front(Envelope::Signal(Signal::Wake(id)));
+            inbox.push_front(Envelope::Signal(Signal::Wake(id)));
         }
     }
 
@@ -193,8 +196,8 @@ impl<A: Program> Running<A> {
             && !self.state.as_ref().is_some_and(|it| it.mind().has_events())
         {
             self.launches = 0;
-            self.cell.lock().collect(&mut self.inbox);
-            if self.first.is_some() || !self.inbox.is_empty() {
+            self.cell.lock().collect(self.inbox.get_or_insert_default());
+            if self.has_mail() {
                 return false;
             }
         }
@@ -204,7 +207,12 @@ impl<A: Program> Running<A> {
 
     #[inline(always)]
     fn next_envelope(&mut self) -> Option<Envelope<A>> {
-        if self.first.is_some() { self.first.take() } else { self.inbox.pop_front() }
+        if self.first.is_some() { self.first.take() } else { self.inbox.as_mut()?.pop_front() }
+    }
+
+    #[inline(always)]
+    fn has_mail(&self) -> bool {
+        self.first.is_some() || self.inbox.as_ref().is_some_and(|inbox| !inbox.is_empty())
     }
 
     /// While an `#[atomic]` plan waits, only its own wake-ups and replies get through.
@@ -345,8 +353,9 @@ impl<A: Program> Running<A> {
     fn release_held(&mut self) {
         let Some(busy) = self.busy.as_mut().filter(|busy| !busy.held.is_empty()) else { return };
         busy.held.extend(self.first.take());
-        busy.held.append(&mut self.inbox);
-        self.inbox = std::mem::take(&mut busy.held);
+        let inbox = self.inbox.get_or_insert_default();
+        busy.held.append(inbox);
+        **inbox = std::mem::take(&mut busy.held);
     }
 
     /// Drops intentions with the state at home, where their `defer` blocks find it.
@@ -399,15 +408,15 @@ impl<A: Program> Running<A> {
             mailbox = cell.lock();
         }
         let senders = mailbox.retire(retired, cell.identity.world.config.backlog);
-        if self.inbox.is_empty() {
-            mailbox.collect(&mut self.inbox);
+        if !mailbox.queue.is_empty() && !self.has_mail() {
+            mailbox.collect(self.inbox.get_or_insert_default());
         }
         let jobs = self.state.as_ref().is_some_and(|state| state.mind().jobs() > 0);
-        let awake = if jobs || self.first.is_some() || !self.inbox.is_empty() {
+        let awake = if jobs || self.has_mail() {
             Some(self)
         } else {
             self.launches = 0;
-            crate::mail::cell::trim(&mut self.inbox);
+            self.inbox.iter_mut().for_each(|inbox| crate::mail::cell::trim(inbox));
             mailbox.put_to_sleep(self);
             None
         };
