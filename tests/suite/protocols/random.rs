@@ -18,7 +18,9 @@ enum Effect {
 
 use Effect::{Completes, Continues, Opens};
 
-struct Move(Effect, Box<dyn FnOnce(&mut Gambler) -> Result<(), Failure>>);
+type Emission = Box<dyn FnOnce(&mut Gambler) -> Result<(), Failure>>;
+
+struct Move(Effect, Emission);
 
 fn sending<F: Complete + 'static>(effect: Effect, form: F) -> Move
 where

@@ -1,5 +1,6 @@
 //! The variable style: plans set parameters, and messages leave by themselves.
 
+use agentdsl::Plays;
 use agentdsl::prelude::*;
 
 use super::{Do, settle, sorted, visit, why};
@@ -209,5 +210,70 @@ fn each_child_has_variables_of_its_own_and_shares_its_parents() {
 
         // That child has been freed.
         assert!(visit(world, &diner, |it| it.choose('c', "pie")).is_err());
+    });
+}
+
+protocol! {
+    /// `stamp` binds nothing, and `seal` has none of the first key.
+    Archive {
+        roles Author, Notary, Clerk
+        parameters out book: u8 key, out page: u8 key, out mark: u8 key
+        private wax
+
+        Author -> Clerk: write[out book, out page]
+        Notary -> Clerk: seal[out mark, out wax]
+        Clerk -> Author: stamp[in book, in page, in mark]
+    }
+}
+
+agent! {
+    struct Scribe { stamps: Vec<(u8, u8)> = Vec::new() }
+    plays archive::Author;
+    plays archive::Notary;
+
+    on (book, page): (u8, u8) if enabled archive::Write(form) => self.emit(form.book(book).page(page))?,
+    on mark: u8 if enabled archive::Seal(form) => self.emit(form.mark(mark).wax("red"))?,
+    on received archive::Stamp { book, page, .. } => self.stamps.push((book, page)),
+    on Do(act): Do<Scribe> => act(self),
+}
+
+agent! {
+    struct Clerk;
+    #[auto] plays archive::Clerk;
+}
+
+agent! {
+    struct NosyClerk;
+    #[auto] plays archive::Clerk;
+
+    on bound archive::Wax(_) in book => panic!("a seal belongs to no book, not even {book}"),
+}
+
+fn stamp_three_pages<A: Plays<archive::Clerk>>(world: &mut World, clerk: &Addr<A>) {
+    let scribe = world.spawn("scribe", Scribe::new());
+    let casting = Space::<archive::Protocol>::new("vault").cast(archive::Clerk, clerk);
+    casting.cast(archive::Author, &scribe).cast(archive::Notary, &scribe).open().unwrap();
+    scribe.send((1_u8, 1_u8)).unwrap();
+    scribe.send((2_u8, 1_u8)).unwrap();
+    scribe.send(9_u8).unwrap();
+    scribe.send((1_u8, 2_u8)).unwrap();
+    settle(world);
+    assert_eq!(sorted(visit(world, &scribe, |it| it.stamps.clone())), [(1, 1), (1, 2), (2, 1)]);
+}
+
+#[test]
+fn a_message_that_binds_nothing_leaves_for_every_combination_of_keys() {
+    on_both(|world| {
+        let clerk = world.spawn("clerk", Clerk::new());
+        stamp_three_pages(world, &clerk);
+    });
+}
+
+#[test]
+fn asking_for_a_first_key_that_a_message_lacks_does_not_stop_the_agent() {
+    on_both(|world| {
+        let clerk = world.spawn("clerk", NosyClerk::new());
+        stamp_three_pages(world, &clerk);
+        assert_eq!(world.reported().kind(), FailureKind::Protocol);
     });
 }
