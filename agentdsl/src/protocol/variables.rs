@@ -9,7 +9,7 @@ use super::history::{Keys, lookup};
 use super::instance::{Datum, Instance, Value};
 use super::listeners::{Subject, Topic};
 use super::roles::{self, Part};
-use super::store::{RoleStore, refusal};
+use super::store::{Happening, RoleStore, refusal};
 use super::typed::{self, Automatic, KeyOf, Role};
 use crate::belief::argument::Given;
 use crate::runtime::program::Program;
@@ -189,15 +189,30 @@ fn staged<'a, 'v>(
         .map(|(_, value)| value)
 }
 
-/// Sends each enabled message of an enactment whose `out`s have all been set.
+/// Sends each message that has just been enabled and binds nothing, and each enabled message of
+/// the `open` enactment whose `out`s have all been set.
 pub(super) fn send_what_is_ready(
     store: &mut RoleStore,
-    mut open: Option<usize>,
+    open: Option<usize>,
     now: Duration,
 ) -> Result<(), Failure> {
-    while let Some(enactment) = open.filter(|it| store.enactments.all.contains(*it))
-        && let Some(draft) = next_ready(store, enactment, now)
-    {
+    let mut looked_at = 0;
+    loop {
+        if let Some(happening) = store.happenings.get(looked_at) {
+            looked_at += 1;
+            if let Happening::Enabled(form) = happening
+                && form.schema().outs().next().is_none()
+                && store.is_enabled(form)
+            {
+                roles::send(store, Instance::clone(form), now)?;
+            }
+            continue;
+        }
+        // Sending never opens an enactment here, so a freed one's number is not given to another.
+        let Some(enactment) = open.filter(|it| store.enactments.all.contains(*it)) else {
+            return Ok(());
+        };
+        let Some(draft) = next_ready(store, enactment, now) else { return Ok(()) };
         let is_used = |it: &Staged| {
             let is_own = it.keys.len() == draft.keys().count()
                 && it.keys.iter().all(|(key, value)| draft.key(*key) == Some(value));
@@ -209,30 +224,18 @@ pub(super) fn send_what_is_ready(
         };
         let used: Vec<_> =
             store.enactments.all[enactment].staged.extract_if(.., |it| is_used(it)).collect();
-        open = roles::send(store, draft, now)
+        roles::send(store, draft, now)
             .inspect_err(|_| store.enactments.all[enactment].staged.extend(used))?;
     }
-    Ok(())
 }
 
 fn next_ready(store: &RoleStore, enactment: usize, now: Duration) -> Option<Instance> {
     let enactment = &store.enactments.all[enactment];
-    // A message that binds nothing needs no setting: the latest one's keys lead to it.
-    let latest = enactment
-        .instances
-        .last()
-        .map(|it| it.keys().map(|(key, value)| (key, value.clone())).take(1).collect());
-    let settings = enactment
-        .staged
-        .iter()
-        .map(|it| (&it.keys, true))
-        .chain(latest.iter().map(|keys| (keys, false)));
-    let fill = |form: &Instance, keys: &Keys, was_set: bool| {
+    let fill = |form: &Instance, keys: &Keys| {
         let mut draft = form.clone();
         for (at, field) in form.schema().fields.iter().enumerate().filter(|(_, field)| field.out) {
             let own_key = |key| {
-                form.key(key)
-                    .or_else(|| lookup(keys, key).filter(|_| was_set && form.schema().has_key(key)))
+                form.key(key).or_else(|| lookup(keys, key).filter(|_| form.schema().has_key(key)))
             };
             draft.set(
                 at,
@@ -243,12 +246,9 @@ fn next_ready(store: &RoleStore, enactment: usize, now: Duration) -> Option<Inst
         }
         store.check_emission(&draft, now).ok().map(|()| draft)
     };
-    settings.into_iter().find_map(|(keys, was_set)| {
-        let forms = store
-            .schema
-            .sent_by(store.role)
-            .flat_map(|(at, _)| store.forms_of(at, Some(&enactment.cast), |key| lookup(keys, key)));
-        forms.into_iter().find_map(|form| fill(form, keys, was_set))
+    enactment.staged.iter().find_map(|Staged { keys, .. }| {
+        let forms = |(at, _)| store.forms_of(at, Some(&enactment.cast), |key| lookup(keys, key));
+        store.schema.sent_by(store.role).flat_map(forms).find_map(|form| fill(form, keys))
     })
 }
 
