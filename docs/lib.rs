@@ -11,6 +11,7 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "../README.md",
     agent: "agent.md",
     behaviour: "behaviour.md",
     coming_from_jason: "coming-from-jason.md",

@@ -1,4 +1,12 @@
-//! Multi-agent systems in Rust.
+//! Multi-agent systems in Rust, checked while compiling.
+//!
+//! - [`agent!`] declares an agent, with beliefs, goals and plans. It has the methods of [`Agent`],
+//!   and others reach it through an [`Addr`].
+//! - [`behaviour!`] declares state machines, timed behaviours and behaviour trees.
+//! - [`protocol!`] declares BSPL protocols, which agents enact in a [`Space`].
+//!
+//! `System` runs agents on Tokio, and [`Sim`] runs the same agents on one thread and virtual time.
+//! Each macro's page has a whole program, and the repository's `docs` folder has the manual.
 
 mod agent;
 mod behaviour;

@@ -1,4 +1,4 @@
-//! A new user's first program on agentdsl.
+//! The README's agent.
 
 use agentdsl::prelude::*;
 
@@ -17,7 +17,7 @@ agent! {
     +!go(to) if at(to) => {}
     +!go(to) if at(here) => {
         self.sleep(millis(1)).await;
-        +at(here + 1);
+        +at(if here < to { here + 1 } else { here - 1 });
         !go(to);
     }
 }

@@ -281,7 +281,7 @@ agent! {
     +!dive(levels) => { let below = !dive(levels - 1); below + 1 }
     +!sink(0) => { self.sleep(millis(1)).await; 0 }
     +!sink(levels) => { let below = !sink(levels - 1); below + 1 }
-    +!spin => if self.turns % 2 == 0 { self.turns += 1; !spin; } else { self.turns += 1; !spin; },
+    +!spin => if self.turns == 0 { self.turns = 1; !spin; } else { self.turns = 0; !spin; },
     on Progress -> u64 => self.turns,
 }
 

@@ -66,7 +66,10 @@ impl Index {
         let Link { previous, next } = self.links[row as usize];
         let Ok(mut chain) = self.chains.find_entry(hash, |it| it.hash == hash) else { return };
         match previous {
-            END if next == END => return drop(chain.remove()),
+            END if next == END => {
+                chain.remove();
+                return;
+            }
             END => chain.get_mut().first = next,
             _ => self.links[previous as usize].next = next,
         }

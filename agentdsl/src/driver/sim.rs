@@ -27,12 +27,14 @@ const TURN: u32 = 256;
 pub struct Sim {
     world: Arc<World>,
     stage: Arc<Stage>,
-    expected: Vec<Box<dyn Fn(&Report) -> bool + Send>>,
+    expected: Vec<Expectation>,
     reports: Vec<Report>,
     step_limit: u64,
     /// Steps since time last passed, or since the run began.
     steps: u64,
 }
+
+type Expectation = Box<dyn Fn(&Report) -> bool + Send>;
 
 /// Why a [`Sim`] stopped short. It can be run on afterwards.
 #[derive(thiserror::Error)]

@@ -101,7 +101,7 @@ impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
 }
 
 pin_project! {
-    pub(super) struct Guarded<'a, A: Pursues<G>, G: Clone, F> where G: Send, G: 'static {
+    pub(super) struct Guarded<'a, A: Pursues<G>, G, F> where G: Clone, G: Send, G: 'static {
         frame: &'a mut Frame<A, G>,
         goal: &'a mut Option<G>,
         asked: &'a mut Option<G>,

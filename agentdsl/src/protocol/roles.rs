@@ -30,12 +30,18 @@ pub(crate) struct Part {
 }
 
 pub(crate) struct Roles<A> {
-    /// A store is absent only while it is being changed.
-    stores: Vec<((TypeId, usize), Option<Box<RoleStore>>)>,
+    played: Vec<Played>,
     listeners: Option<Listeners<A>>,
-    /// When each store next looks for expired enactments.
-    sweeps: Vec<Option<Duration>>,
     memberships: Vec<Membership>,
+}
+
+struct Played {
+    /// The protocol, and the role in it.
+    id: (TypeId, usize),
+    /// Absent only while it is being changed.
+    store: Option<Box<RoleStore>>,
+    /// When it next looks for expired enactments.
+    sweep: Option<Duration>,
 }
 
 /// Leaves the space when the agent's state is dropped.
@@ -49,7 +55,7 @@ impl Drop for Membership {
 
 impl<A> Default for Roles<A> {
     fn default() -> Self {
-        Self { stores: Vec::new(), listeners: None, sweeps: Vec::new(), memberships: Vec::new() }
+        Self { played: Vec::new(), listeners: None, memberships: Vec::new() }
     }
 }
 
@@ -59,25 +65,25 @@ impl<A: Program> Roles<A> {
     }
 
     fn position(&mut self, part: Part) -> usize {
-        self.stores.iter().position(|(id, _)| *id == (part.protocol, part.role)).unwrap_or_else(
-            || {
-                let mut store = Box::new(RoleStore::new(part.schema, part.role));
-                store.follows_bindings = part.auto
-                    || self.listeners().get(part.protocol, Topic::Completed(part.role)).is_some();
-                self.stores.push(((part.protocol, part.role), Some(store)));
-                self.sweeps.push(None);
-                self.stores.len() - 1
-            },
-        )
+        self.played.iter().position(|it| it.id == (part.protocol, part.role)).unwrap_or_else(|| {
+            let mut store = Box::new(RoleStore::new(part.schema, part.role));
+            store.follows_bindings = part.auto
+                || self.listeners().get(part.protocol, Topic::Completed(part.role)).is_some();
+            self.played.push(Played {
+                id: (part.protocol, part.role),
+                store: Some(store),
+                sweep: None,
+            });
+            self.played.len() - 1
+        })
     }
 }
 
 /// The role's store, if anything has happened in it. If not, a `wait!` will hear when something does.
 pub(super) fn read<A: Program>(agent: &A, part: Part) -> Option<&RoleStore> {
-    let stores = agent.mind().more.iter().flat_map(|more| &more.roles.stores);
-    let store = stores
-        .filter(|(id, _)| *id == (part.protocol, part.role))
-        .find_map(|(_, store)| store.as_deref());
+    let mut played = agent.mind().more.iter().flat_map(|more| &more.roles.played);
+    let store =
+        played.find(|it| it.id == (part.protocol, part.role)).and_then(|it| it.store.as_deref());
     if store.is_none() {
         crate::belief::watch::note_any_belief();
     }
@@ -94,7 +100,7 @@ pub(super) fn change<A: Program, R>(
     let now = mind.world().driver.now();
     let roles = &mut mind.more().roles;
     let at = roles.position(part);
-    let mut store = roles.stores[at].1.take().expect("no plan runs while a store is changed");
+    let mut store = roles.played[at].store.take().expect("no plan runs while a store is changed");
     let result = f(&mut store, now);
     store.forms.iter_mut().for_each(|forms| forms.commit(mind, None, None));
     for happening in store.happenings.drain(..) {
@@ -107,7 +113,7 @@ pub(super) fn change<A: Program, R>(
         raise(agent, part, topic, subject);
     }
     let expiry = store.soonest_expiry.take();
-    agent.mind_mut().more().roles.stores[at].1 = Some(store);
+    agent.mind_mut().more().roles.played[at].store = Some(store);
     expiry.into_iter().for_each(|time| sweep_by(agent, part, at, time));
     result
 }
@@ -124,7 +130,7 @@ pub(super) fn raise<A: Program>(agent: &mut A, part: Part, topic: Topic, subject
 /// Makes sure that the store looks for expired enactments at `time` or before.
 fn sweep_by<A: Program>(agent: &mut A, part: Part, at: usize, time: Duration) {
     let mind = agent.mind_mut();
-    let planned = &mut mind.more().roles.sweeps[at];
+    let planned = &mut mind.more().roles.played[at].sweep;
     if planned.is_some_and(|planned| planned <= time) {
         return;
     }
@@ -134,7 +140,11 @@ fn sweep_by<A: Program>(agent: &mut A, part: Part, at: usize, time: Duration) {
         due.await;
         let mut baton = Baton::<A>::acquire().await;
         let agent = baton.state();
-        if agent.mind_mut().more().roles.sweeps[at].take_if(|planned| *planned == time).is_some() {
+        if agent.mind_mut().more().roles.played[at]
+            .sweep
+            .take_if(|planned| *planned == time)
+            .is_some()
+        {
             let me = agent.mind().me();
             change(agent, part, RoleStore::expire)
                 .into_iter()

@@ -143,7 +143,7 @@ pub(crate) fn intention<T: Send + 'static>(
 }
 
 pin_project! {
-    struct Intention<F, T: Send> where T: 'static {
+    struct Intention<F, T> where T: Send, T: 'static {
         #[pin]
         body: Option<F>,
         responder: Option<Responder<T>>,

@@ -1,5 +1,14 @@
 //! Awkward but legal Rust means in a plan what it means anywhere else.
 
+#![allow(
+    clippy::needless_bool,
+    clippy::nonminimal_bool,
+    clippy::redundant_comparisons,
+    clippy::single_element_loop,
+    clippy::useless_vec,
+    reason = "the code is awkward on purpose"
+)]
+
 use std::collections::HashMap;
 
 use agentdsl::prelude::*;

@@ -1,0 +1,96 @@
+//! One Tokio task for each worker, which runs many agents.
+//!
+//! A runner runs the agents that it wakes, so a message costs no trip through Tokio's scheduler.
+//! Only when several are ready do the others wait where an idle runner can steal them.
+
+use std::collections::VecDeque;
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use super::pool::{LAST_GLANCE, Pool};
+use crate::runtime::running::Task;
+use crate::runtime::turn;
+use crate::runtime::world::World;
+use crate::sync::OnDrop;
+
+/// How long a runner keeps its worker from Tokio's timers, I/O and other tasks.
+const SLICE: Duration = Duration::from_micros(100);
+
+/// Roughly how often a runner looks at the clock and at the shared queue.
+const GLANCE: Duration = Duration::from_micros(10);
+
+/// The most steps between two glances, which bounds the harm when cheap work turns heavy.
+const LONGEST_STRIDE: u32 = 256;
+
+pub(super) struct Runner {
+    pool: Arc<Pool>,
+    world: Arc<World>,
+    number: usize,
+    ready: VecDeque<Task>,
+    /// Its lane was not empty when it last looked.
+    lane_in_use: bool,
+    /// How many steps fit between two glances, going by the last ones.
+    stride: u32,
+}
+
+impl Runner {
+    pub(super) fn new(pool: Arc<Pool>, world: Arc<World>, number: usize) -> Self {
+        Self { pool, world, number, ready: VecDeque::new(), lane_in_use: false, stride: 1 }
+    }
+
+    pub(super) async fn run(mut self) {
+        while poll_fn(|cx| self.poll_slice(cx)).await {
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Runs agents until the slice is over, which gives true, or there are none.
+    fn poll_slice(&mut self, cx: &Context<'_>) -> Poll<bool> {
+        let Self { pool, world, number, ready, lane_in_use, stride } = self;
+        let _outer = OnDrop(LAST_GLANCE.get(), |outer: &mut _| LAST_GLANCE.set(*outer));
+        let mut next = || {
+            if pool.parallel && (*lane_in_use || turn::ready(|ready| ready.len()) > 1) {
+                let next;
+                (next, *lane_in_use) = pool.next_in_lane(*number);
+                return next;
+            }
+            turn::ready(VecDeque::pop_front)
+        };
+        turn::drive(world, ready, || {
+            let began = Instant::now();
+            let mut glanced = began;
+            loop {
+                LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), glanced)));
+                let mut budget = *stride;
+                while budget > 0 {
+                    match next().map(|task| task.run(&mut budget)) {
+                        Some(Some(unfinished)) => turn::ready(|ready| ready.push_back(unfinished)),
+                        Some(None) => {}
+                        None if ready!(pool.poll_work(*number, cx)) => {}
+                        None => return Poll::Ready(false),
+                    }
+                }
+                let now = Instant::now();
+                let quick = now - std::mem::replace(&mut glanced, now) < GLANCE;
+                *stride = if quick { *stride * 2 } else { *stride / 4 }.clamp(1, LONGEST_STRIDE);
+                if pool.has_queued.load(Relaxed) {
+                    pool.take_arrivals();
+                }
+                if now - began > SLICE {
+                    return Poll::Ready(true);
+                }
+            }
+        })
+    }
+}
+
+/// The runtime is shutting down, or the pool has closed.
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.ready.drain(..).for_each(|task| drop(task.shelve()));
+        self.pool.close(&self.world);
+    }
+}
