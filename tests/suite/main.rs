@@ -13,6 +13,7 @@ mod jason;
 mod libraries;
 mod lifecycle;
 mod mail;
+mod package;
 mod parallel;
 mod preemption;
 mod protocols;

@@ -3,55 +3,13 @@
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
-use tempfile::TempDir;
-
-const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+use crate::package::{Package, ROOT};
 
 fn shared(path: &str) -> PathBuf {
     let path = Path::new(ROOT).join("../shared/bspl").join(path);
     assert!(path.exists(), "{} is missing", path.display());
     path
-}
-
-/// A temporary package. All of them share a target directory, so each needs a name of its own.
-struct Package(TempDir);
-
-impl Package {
-    fn new(name: &str, main: &str) -> Self {
-        let package = Self(tempfile::tempdir().unwrap());
-        let library = Path::new(ROOT).join("agentdsl");
-        let manifest = format!(
-            "[package]\nname = {name:?}\nedition = \"2024\"\n\
-             [[bin]]\nname = {name:?}\npath = \"main.rs\"\n\
-             [dependencies]\nagentdsl = {{ path = {library:?} }}\n\
-             tokio = {{ version = \"1\", features = [\"rt-multi-thread\"] }}\n\
-             [profile.dev]\ndebug = false\n[workspace]\n"
-        );
-        package.write("Cargo.toml", manifest);
-        package.write("Cargo.lock", fs::read(Path::new(ROOT).join("Cargo.lock")).unwrap());
-        package.write("main.rs", main);
-        package
-    }
-
-    fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(file), contents).unwrap();
-    }
-
-    /// What the command prints. It must succeed.
-    #[track_caller]
-    fn cargo(&self, arguments: &str) -> String {
-        let output = Command::new(env!("CARGO"))
-            .args(["--offline", "--quiet"])
-            .args(arguments.split(' '))
-            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("protocols"))
-            .current_dir(self.0.path())
-            .output()
-            .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
-    }
 }
 
 fn purchase(name: &str) -> Package {

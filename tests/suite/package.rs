@@ -1,0 +1,69 @@
+//! A user's own crate, outside the checkout.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+/// A temporary package. All of them share a target directory, so each needs a name of its own.
+pub struct Package(pub TempDir);
+
+impl Package {
+    pub fn new(name: &str, main: &str) -> Self {
+        Self::depending_on(&format!("path = {:?}", Path::new(ROOT).join("agentdsl")), name, main)
+    }
+
+    fn depending_on(source: &str, name: &str, main: &str) -> Self {
+        let package = Self(tempfile::tempdir().unwrap());
+        let manifest = format!(
+            "[package]\nname = {name:?}\nedition = \"2024\"\n\
+             [[bin]]\nname = {name:?}\npath = \"main.rs\"\n\
+             [dependencies]\nagentdsl = {{ {source} }}\n\
+             tokio = {{ version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }}\n\
+             [profile.dev]\ndebug = false\n[workspace]\n"
+        );
+        package.write("Cargo.toml", manifest);
+        package.write("Cargo.lock", fs::read(Path::new(ROOT).join("Cargo.lock")).unwrap());
+        package.write("main.rs", main);
+        package
+    }
+
+    pub fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(file), contents).unwrap();
+    }
+
+    /// What the command prints. It must succeed.
+    #[track_caller]
+    pub fn cargo(&self, arguments: &str) -> String {
+        let output = Command::new(env!("CARGO"))
+            .arg("--quiet")
+            .args(arguments.split(' '))
+            .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"))
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+}
+
+#[test]
+#[ignore = "needs a git checkout, whose last commit it builds"]
+fn the_market_runs_on_both_drivers_from_a_git_dependency() {
+    let source = format!("git = {:?}", format!("file://{ROOT}"));
+    let market = Package::depending_on(&source, "market", include_str!("../../examples/market.rs"));
+    let seeded = market.cargo("run -- --seed 7");
+    assert_eq!(seeded, market.cargo("run -- --seed 7"));
+    assert_ne!(seeded, market.cargo("run -- --seed 8"));
+    for account in [seeded, market.cargo("run")] {
+        let count = |words| account.matches(words).count();
+        assert_eq!(
+            [" buys ", " brings ", " goes without ", " closes "].map(count),
+            [4, 4, 2, 2],
+            "{account}"
+        );
+    }
+}
