@@ -1,7 +1,7 @@
 //! The procedural macros behind `agentdsl`. Depend on that crate, which documents them.
 //!
 //! Each macro has a folder, and goes parse, check, lower, emit. `agent!` and `behaviour!` share
-//! [`declaration`] (items and fields), [`query`] and [`code`] (the Rust inside plans).
+//! `declaration` (items and fields), `query` and `code` (the Rust inside plans).
 
 mod agent;
 mod behaviour;

@@ -131,6 +131,10 @@ impl<F: Future> Crowd<F> {
     fn poll_next(&mut self, cx: &Context<'_>) -> Poll<(usize, F::Output)> {
         let mut woken = lock(&self.woken);
         remember(&mut woken.owner, cx);
+        if crate::runtime::baton::is_kept() {
+            // One of them may be in an `#[atomic]` wait, which has to show at each poll.
+            woken.members = (0..self.members.len()).collect();
+        }
         // Only those woken so far: one that gives way must not be polled again in this turn.
         let count = woken.members.len();
         drop(woken);

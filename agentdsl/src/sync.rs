@@ -1,5 +1,6 @@
 //! Small helpers for state that threads and futures share.
 
+use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Waker};
 
@@ -11,7 +12,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// For the two locks on the path of every message, which are held for a few instructions. Letting
+/// For the locks on the path of every message, which are held for a few instructions. Letting
 /// go is a plain store, where a lock that can sleep needs a second atomic exchange.
 pub(crate) type BriefLock<T> = spin::mutex::SpinMutex<T, spin::Yield>;
 pub(crate) type BriefGuard<'a, T> = spin::mutex::SpinMutexGuard<'a, T, spin::Yield>;
@@ -71,5 +72,13 @@ pub(crate) fn fill<T>(slot: &mut Option<T>, value: T) {
     if let Some(old) = slot.replace(value) {
         std::hint::cold_path();
         drop(old);
+    }
+}
+
+/// Gives back the memory that a burst left in an empty queue, if it has room for more than `kept`.
+#[inline]
+pub(crate) fn trim<T>(queue: &mut VecDeque<T>, kept: usize) {
+    if queue.capacity() > kept {
+        *queue = VecDeque::new();
     }
 }

@@ -3,6 +3,7 @@
 mod allocation;
 mod behaviours;
 mod beliefs;
+mod corners;
 mod diagnostics;
 mod embedding;
 mod failures;

@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Poll, Waker};
 
 use super::BehaviourView;
-use crate::mail::cell::trim;
+use crate::mail::cell::KEPT_WHILE_ASLEEP;
 use crate::runtime::program::Program;
 use crate::runtime::{baton, turn};
 use crate::show::{TypeName, opaque_debug};
-use crate::sync::{lock, push_pruning};
+use crate::sync::{OnDrop, Waiters, lock, push_pruning, trim};
 use crate::{Accepts, Failure, FailureKind};
 
 /// The messages that one behaviour has yet to read, as its own type `T`.
@@ -22,7 +22,7 @@ pub struct Mailbox<T>(Arc<Mutex<Queue<T>>>);
 struct Queue<T> {
     behaviour: &'static str,
     items: VecDeque<(T, Claim)>,
-    readers: Vec<Waker>,
+    readers: Waiters,
     /// The agent's count of such messages, which is part of its backlog.
     unread: Option<Arc<AtomicU32>>,
 }
@@ -42,7 +42,8 @@ impl<T: Send + 'static> Mailbox<T> {
     /// An empty mailbox.
     #[must_use]
     pub fn new(behaviour: &'static str) -> Self {
-        let queue = Queue { behaviour, items: VecDeque::new(), readers: Vec::new(), unread: None };
+        let queue =
+            Queue { behaviour, items: VecDeque::new(), readers: Waiters::default(), unread: None };
         Self(Arc::new(Mutex::new(queue)))
     }
 
@@ -87,16 +88,21 @@ impl<T: Send + 'static> Mailbox<T> {
         &self,
         take: F,
     ) -> impl Future<Output = R> + Send + use<T, R, F> {
-        let (queue, at) = (self.0.clone(), Location::caller());
+        let at = Location::caller();
+        let mut reader = OnDrop(
+            (self.0.clone(), None),
+            |(queue, key): &mut (Arc<Mutex<Queue<T>>>, Option<usize>)| {
+                key.inspect(|key| lock(queue).readers.leave(*key));
+            },
+        );
         poll_fn(move |cx| {
-            let mut queue = lock(&queue);
+            let OnDrop((queue, key), _) = &mut reader;
+            let mut queue = lock(queue);
             if !queue.items.is_empty() {
                 return Poll::Ready(take(&mut queue));
             }
-            if !queue.readers.iter().any(|reader| reader.will_wake(cx.waker())) {
-                queue.readers.push(cx.waker().clone());
-            }
-            baton::refuse_if_atomic("a message", at);
+            queue.readers.join(key, cx);
+            baton::refuse_if_atomic("a message", Some(at));
             Poll::Pending
         })
     }
@@ -109,7 +115,7 @@ impl<T> Queue<T> {
             read.store(true, Relaxed);
         }
         if self.items.is_empty() {
-            trim(&mut self.items);
+            trim(&mut self.items, KEPT_WHILE_ASLEEP);
         }
         self.unread.as_ref().inspect(|unread| _ = unread.fetch_sub(1, Relaxed));
         Some(message)
@@ -164,7 +170,7 @@ impl<A, T: Send, F: Fn(&A, &dyn Any) -> Option<T> + Send> Subscriber<A> for Subs
         let mut queue = lock(&queue);
         queue.items.push_back((copy, Claim::Spare));
         queue.unread.as_ref().inspect(|unread| _ = unread.fetch_add(1, Relaxed));
-        queue.readers.drain(..).for_each(Waker::wake);
+        queue.readers.take().into_iter().for_each(Waker::wake);
         true
     }
 

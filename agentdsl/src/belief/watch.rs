@@ -182,7 +182,7 @@ pub fn wait<A: Program, T, Q: FnMut(&A) -> Option<T>>(
         let check = |agent: &mut A| watch.check(agent, cx.waker(), |agent| query(agent));
         let answer = ready!(baton::poll_visit(cx, check));
         if answer.is_none() {
-            baton::refuse_if_atomic("a belief", at);
+            baton::refuse_if_atomic("a belief", Some(at));
         }
         answer.map_or(Poll::Pending, Poll::Ready)
     })

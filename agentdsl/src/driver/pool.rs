@@ -192,7 +192,7 @@ impl Pool {
         turn::ready(|ready| ready.extend(shared.queue.drain(..share)));
         if shared.queue.is_empty() {
             self.has_queued.store(false, Relaxed);
-            crate::mail::cell::trim(&mut shared.queue);
+            crate::sync::trim(&mut shared.queue, 1024);
         }
         share > 0
     }

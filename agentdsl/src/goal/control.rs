@@ -36,7 +36,8 @@ pub(crate) struct Goals(Vec<(TypeId, OfOneType)>);
 
 #[derive(Default)]
 struct OfOneType {
-    controls: Vec<Weak<dyn Any + Send + Sync>>,
+    /// Locked only so that listing, which has no `&mut`, can forget those that have ended.
+    controls: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
     turnstile: Option<Arc<Turnstile>>,
 }
 
@@ -58,7 +59,7 @@ impl Goals {
         let (attention, polling) = Default::default();
         let control = Arc::new(Control { attention, polling, shared: Mutex::new(shared) });
         let listed = Arc::downgrade(&control);
-        push_pruning(&mut self.of::<G>().controls, listed, |it| it.strong_count() > 0);
+        push_pruning(&mut lock(&self.of::<G>().controls), listed, |it| it.strong_count() > 0);
         control
     }
 
@@ -69,8 +70,12 @@ impl Goals {
     pub(crate) fn list<G: Clone + Send + 'static, T: Send + 'static>(
         &self,
     ) -> Vec<GoalHandle<G, T>> {
-        let of_type = self.0.iter().filter(|(id, _)| *id == TypeId::of::<G>());
-        let controls = of_type.flat_map(|(_, it)| &it.controls).filter_map(Weak::upgrade);
+        let Some((_, of_type)) = self.0.iter().find(|(id, _)| *id == TypeId::of::<G>()) else {
+            return Vec::new();
+        };
+        let mut listed = lock(&of_type.controls);
+        listed.retain(|it| it.strong_count() > 0);
+        let controls = listed.iter().filter_map(Weak::upgrade);
         let others = controls.filter_map(|it| it.downcast::<Control<G, T>>().ok());
         others
             .filter(|control| !control.polling.load(Relaxed))

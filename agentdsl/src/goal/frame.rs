@@ -77,7 +77,7 @@ impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
         let known = self.control.is_some();
         if !known {
             let add = |agent: &mut A| agent.mind_mut().more().goals.add(goal.clone(), self.queued);
-            self.control = baton::visit(add);
+            self.control = baton::visit_or_retry(cx, add);
         }
         let Some(control) = &self.control else { return };
         let mut shared = lock(&control.shared);
@@ -96,7 +96,7 @@ impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
     ) -> Option<A::Output> {
         let check =
             |agent: &mut A| self.until.check(agent, cx.waker(), |it| reached(it, goal, asked));
-        baton::visit(check).flatten()
+        baton::visit_or_retry(cx, check).flatten()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use std::future::{Future, pending, poll_fn, ready};
 use std::ops::ControlFlow::{Break, Continue};
-use std::panic::Location;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
@@ -105,7 +104,7 @@ async fn wait_in_line<A: Pursues<G>, G: Clone + Send + 'static>(
     }
     let seat = turnstile.queue(0);
     if !seat.try_take() {
-        baton::refuse_if_atomic("an `#[exclusive]` goal", Location::caller());
+        baton::refuse_if_atomic("an `#[exclusive]` goal", None);
         frame.queued = true;
         let waited =
             frame.guard(&mut course.goal, &mut course.asked, seat.granted().__away(baton)).await;
@@ -127,7 +126,7 @@ async fn wait_until<A: Pursues<G>, G: Clone + Send + 'static>(
     if let Some(result) = course.reached(baton.state()) {
         return Ok(result);
     }
-    baton::refuse_if_atomic("a goal's `until`", Location::caller());
+    baton::refuse_if_atomic("a goal's `until`", None);
     let forever = pending::<std::convert::Infallible>().__away(baton);
     let Err(interruption) = frame.guard(&mut course.goal, &mut course.asked, forever).await;
     interruption

@@ -145,7 +145,7 @@ impl<A: Program> Addr<A> {
         &self,
         run: impl FnOnce(&mut A, Responder<R>) -> Option<Plan> + Send + 'static,
     ) -> Ask<R> {
-        let (responder, ask) = reply::channel();
+        let (responder, ask) = reply::channel_to(&*self.0);
         let request = Request { about: TypeName::of::<About>(), run, responder };
         self.0.post_errand(Box::new(request), Limit::Applies);
         ask

@@ -19,7 +19,10 @@ use super::reply::Arrival;
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::running::{Running, Task};
 use crate::runtime::world::World;
-use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning};
+use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning, trim};
+
+/// How many envelopes' room a sleeping agent keeps. More is better off with the next busy agent.
+pub(crate) const KEPT_WHILE_ASLEEP: usize = 32;
 
 pub(crate) struct Cell<A: Program> {
     pub identity: Identity,
@@ -64,6 +67,8 @@ pub(crate) enum Envelope<A: Program> {
 /// Signals travel with the mail, to keep their order, but do not count towards the backlog.
 pub(crate) enum Signal {
     Wake(u32),
+    /// The turn of an intention that gave way to the mail.
+    Resume(u32),
     Reply(Arc<dyn Arrival>),
     Start(u8),
     Stop,
@@ -231,17 +236,9 @@ impl<A: Program> Mailbox<A> {
 
     #[inline]
     pub(crate) fn put_to_sleep(&mut self, agent: Box<Running<A>>) {
-        trim(&mut self.queue);
+        trim(&mut self.queue, KEPT_WHILE_ASLEEP);
         fill(&mut self.agent, agent);
         self.asleep = true;
-    }
-}
-
-/// Gives back the memory that a burst left in an empty queue.
-#[inline]
-pub(crate) fn trim<T>(queue: &mut VecDeque<T>) {
-    if queue.capacity() > 1024 {
-        *queue = VecDeque::new();
     }
 }
 

@@ -54,7 +54,7 @@ impl<T> Handle<T> {
         if let (Poll::Pending, Some(at)) = (&polled, self.own) {
             let refuse =
                 if self.can_wait { baton::refuse_if_alone } else { baton::refuse_if_atomic };
-            refuse("another intention", at);
+            refuse("another intention", Some(at));
         }
         polled
     }

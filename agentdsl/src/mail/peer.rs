@@ -112,11 +112,18 @@ impl Peer {
         self.0.as_ref().map_or(0, |cell| Arc::as_ptr(cell).addr())
     }
 
+    #[inline]
+    pub(crate) fn is_at<T: ?Sized>(&self, cell: &T) -> bool {
+        self.0.as_deref().is_some_and(|own| std::ptr::addr_eq(own, cell))
+    }
+
     #[cold]
     pub(crate) fn report(&self, failure: Failure) {
         if let Some(cell) = &self.0 {
             let driver = &cell.identity().world.driver;
-            driver.report(Report { agent: self.clone(), time: driver.now(), failure });
+            let report = Report { agent: self.clone(), time: driver.now(), failure };
+            // A handler's panic has been printed by the hook, and is no fault of the agent's.
+            drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| driver.report(report))));
         }
     }
 }

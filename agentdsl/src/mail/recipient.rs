@@ -75,7 +75,7 @@ pub(super) fn ask<M, R: Send + 'static>(
     port: &Arc<impl Port<M, R> + ?Sized>,
     message: M,
 ) -> Ask<R> {
-    let (responder, ask) = reply::channel();
+    let (responder, ask) = reply::channel_to(&**port);
     if let Err(((_, responder), why)) = port.post(message, Some(responder), Limit::Applies) {
         let recipient = Peer(Some(port.clone().cell()));
         let failure = why.failure(format_args!("`{}`", TypeName::of::<M>()), &recipient);

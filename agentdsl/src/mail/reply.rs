@@ -10,6 +10,7 @@ use std::sync::atomic::{
 use std::task::{Context, Poll, Waker};
 
 use super::cell::Signal;
+use crate::runtime::baton;
 use crate::runtime::turn::{self, NOBODY};
 use crate::show::opaque_debug;
 use crate::sync::{BriefLock, remember};
@@ -21,6 +22,8 @@ struct Slot<T> {
     arrived: AtomicBool,
     /// The address of the agent that asked.
     asker: usize,
+    /// It asked itself, so it cannot be answered while it lets nothing else run.
+    asked_itself: bool,
     /// Its intention that is waiting. Only that agent touches this, so the usual wait needs
     /// neither the lock nor a waker.
     intention: AtomicU32,
@@ -63,6 +66,9 @@ impl<T> Slot<T> {
         if self.arrived.load(Acquire) {
             return Poll::Ready(());
         }
+        if self.asked_itself {
+            baton::refuse_if_atomic("the agent's own answer", None);
+        }
         match turn::intention_behind(cx.waker(), self.asker) {
             Some(intention) => {
                 self.intention.store(intention, Relaxed);
@@ -79,13 +85,19 @@ impl<T> Slot<T> {
     }
 }
 
-#[inline]
 pub(crate) fn channel<T: Send>() -> (Responder<T>, Ask<T>) {
+    channel_to(&())
+}
+
+/// For an answer from the agent that has this cell.
+#[inline]
+pub(crate) fn channel_to<T: Send>(cell: &(impl ?Sized + Sync)) -> (Responder<T>, Ask<T>) {
     let party = turn::current();
     let slot = Arc::new(Slot {
         cancelled: false.into(),
         arrived: false.into(),
         asker: party.address(),
+        asked_itself: party.is_at(cell),
         intention: NOBODY.into(),
         has_waker: false.into(),
         exchange: BriefLock::new(Exchange {

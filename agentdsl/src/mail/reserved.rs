@@ -9,6 +9,7 @@ use std::task::Waker;
 use super::cell::{Cell, Envelope};
 use super::letter::{Accepts, Letter, Opener};
 use super::reply::{self, Responder};
+use crate::goal::depth;
 use crate::runtime::program::Program;
 use crate::runtime::spawn::{self, Spawnable};
 use crate::show::opaque_debug;
@@ -40,6 +41,7 @@ impl<A: Agent> Reserved<A> {
     /// # Errors
     /// If the system has shut down, or the agent panics as it starts.
     pub fn spawn(mut self, agent: impl Spawnable<Agent = A>) -> Result<Addr<A>, SpawnError> {
+        let _level = depth::Level::enter().ok_or(SpawnError::TooDeep)?;
         let parts = agent.into_parts();
         self.cell.identity.world.occupy()?;
         self.occupied = true;

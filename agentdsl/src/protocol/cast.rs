@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::instance::Instance;
 use super::schema::Schema;
-use super::space::{SpaceError, Stage};
+use super::space::SpaceError;
+use super::stage::Stage;
 use crate::belief::columns::hasher;
 use crate::mail::error::Refusal;
 use crate::{Failure, Peer};

@@ -8,7 +8,7 @@ use std::task::{Poll, ready};
 
 use super::instance::{Datum, Instance, Value};
 use super::roles::{self, Part};
-use super::space::Stage;
+use super::stage::Stage;
 use super::typed::{Automatic, KeyOf, Parameter, Plays, ProtocolMessage, ReceivedBy, Role, SentBy};
 use crate::Peer;
 use crate::belief::watch::Watch;

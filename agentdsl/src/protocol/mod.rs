@@ -13,6 +13,7 @@ mod prospects;
 pub(crate) mod roles;
 pub(crate) mod schema;
 pub(crate) mod space;
+pub(crate) mod stage;
 mod store;
 mod tombstones;
 pub(crate) mod typed;

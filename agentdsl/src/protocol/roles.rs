@@ -8,7 +8,7 @@ use super::cast::{Cast, News, Port};
 use super::instance::{Instance, Value};
 use super::listeners::{self, Listeners, Subject, Topic};
 use super::schema::Schema;
-use super::space::Stage;
+use super::stage::Stage;
 use super::store::{Happening, RoleStore, refusal};
 use super::variables;
 use crate::mail::cell::{Cell, Envelope, Limit};

@@ -92,7 +92,7 @@ pub(crate) fn put<A: 'static>(turn: &Turn, mut state: Box<A>) {
 }
 
 #[cold]
-fn run_late(turn: &Turn, state: &mut dyn Any) {
+pub(super) fn run_late(turn: &Turn, state: &mut dyn Any) {
     turn.late.take().into_iter().for_each(|block| block(state));
 }
 
@@ -121,9 +121,38 @@ fn starve<T>(turn: &Turn, cx: &Context<'_>) -> Poll<T> {
              write a sub-goal as `!goal(..)`, or move the wait out of `#[atomic]`",
         ));
     }
-    turn.starved.borrow_mut().push(cx.waker().clone());
-    turn.unusual.set(true);
+    wake_when_home(cx);
     Poll::Pending
+}
+
+#[cold]
+fn wake_when_home(cx: &Context<'_>) {
+    turn::with(|turn| {
+        turn.starved.borrow_mut().push(cx.waker().clone());
+        turn.unusual.set(true);
+    });
+}
+
+/// Runs `f` on the state if it is home, and otherwise has the caller polled again when it is.
+pub(crate) fn visit_or_retry<A: 'static, R>(
+    cx: &Context<'_>,
+    f: impl FnOnce(&mut A) -> R,
+) -> Option<R> {
+    let visited = visit(f);
+    if visited.is_none() {
+        wake_when_home(cx);
+    }
+    visited
+}
+
+/// Whether a plan is waiting with the running agent's state.
+pub(crate) fn is_kept() -> bool {
+    turn::with(|turn| {
+        let home = turn.home.take();
+        let is_kept = home.is_none() && turn.agent.borrow().is_some();
+        turn.home.set(home);
+        is_kept
+    })
 }
 
 /// Runs `f` on the state if it is home.
@@ -141,18 +170,18 @@ pub(crate) fn poll_visit<A: 'static, R>(cx: &Context<'_>, f: impl FnOnce(&mut A)
 }
 
 /// Fails the intention if it is about to wait for one that it keeps from running.
-pub(crate) fn refuse_if_alone(waiting_for: &str, at: &'static Location<'static>) {
+pub(crate) fn refuse_if_alone(waiting_for: &str, at: Option<&'static Location<'static>>) {
     let why = match turn::with(|turn| turn.alone.get()) {
         None => return,
         Some(Alone::Atomic) => "nothing else in the agent runs during `#[atomic]`",
         Some(Alone::Preemptive) => "a `#[preemptive]` agent runs one intention at a time",
     };
     let text = format!("this wait for {waiting_for} can never end, because {why}");
-    turn::abort(Failure::new(FailureKind::Stuck, text).at(at));
+    turn::abort(at.into_iter().fold(Failure::new(FailureKind::Stuck, text), Failure::at));
 }
 
 /// Likewise, for what other agents and plans that cannot wait could still bring about.
-pub(crate) fn refuse_if_atomic(waiting_for: &str, at: &'static Location<'static>) {
+pub(crate) fn refuse_if_atomic(waiting_for: &str, at: Option<&'static Location<'static>>) {
     if turn::with(|turn| turn.alone.get()) == Some(Alone::Atomic) {
         refuse_if_alone(waiting_for, at);
     }

@@ -13,6 +13,9 @@ use crate::mail::cell::{Cell, Signal};
 /// How often one intention is polled between two messages before it has to queue behind the mail.
 const POLLS_BETWEEN_MAIL: u8 = 16;
 
+/// Marks the number of an intention that is giving way, among those that have been woken.
+pub(super) const LATER: u32 = 1 << 31;
+
 #[derive(Default)]
 pub(super) struct Intentions {
     waiting: Slab<Intention>,
@@ -32,6 +35,8 @@ struct Intention {
     serial: u64,
     /// The count of messages when it was last polled, and how often it has been polled since.
     polls: (u32, u8),
+    /// It has a place behind the mail. With two, a loop would give way twice, and so on.
+    requeued: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +60,14 @@ impl Intentions {
         self.started += 1;
         self.from_mail += u32::from(origin == Origin::Mail);
         self.stopping += u32::from(origin == Origin::Stop);
-        entry.insert(Intention { plan, waker, origin, serial: self.started, polls: (0, 0) });
+        entry.insert(Intention {
+            plan,
+            waker,
+            origin,
+            serial: self.started,
+            polls: (0, 0),
+            requeued: false,
+        });
         id
     }
 
@@ -75,10 +87,17 @@ impl Intentions {
         polls.1 >= POLLS_BETWEEN_MAIL
     }
 
-    #[inline]
-    pub(super) fn forgive(&mut self, id: u32) {
+    /// Says whether it needs a place behind the mail, and from now on has one.
+    pub(super) fn requeue(&mut self, id: u32) -> bool {
+        self.waiting
+            .get_mut(id as usize)
+            .is_some_and(|it| !std::mem::replace(&mut it.requeued, true))
+    }
+
+    /// That place has come up.
+    pub(super) fn dequeue(&mut self, id: u32) {
         if let Some(intention) = self.waiting.get_mut(id as usize) {
-            intention.polls.1 = 0;
+            (intention.polls.1, intention.requeued) = (0, false);
         }
     }
 
@@ -125,9 +144,13 @@ impl<A: Program> Wake for IntentionWaker<A> {
 
     fn wake_by_ref(self: &Arc<Self>) {
         let woken_here = turn::with(|turn| {
-            let here = turn.is(&self.cell) && !turn.giving_way.get();
+            let here = turn.is(&self.cell);
             if here {
-                turn.woken.borrow_mut().push_back(self.id);
+                turn.woken.borrow_mut().push_back(if turn.giving_way.get() {
+                    self.id | LATER
+                } else {
+                    self.id
+                });
             }
             here
         });

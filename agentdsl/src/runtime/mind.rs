@@ -110,7 +110,7 @@ impl<A: Program> Mind<A> {
         let job = agenda.jobs.pop_front()?;
         agenda.events -= u32::from(!matches!(job, Job::Launch(_)));
         if agenda.jobs.is_empty() {
-            crate::mail::cell::trim(&mut agenda.jobs);
+            crate::sync::trim(&mut agenda.jobs, 1024);
         }
         Some(job)
     }

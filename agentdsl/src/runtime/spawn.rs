@@ -45,6 +45,8 @@ impl<A: Agent> Spawnable for A {
 }
 
 /// An agent that is made anew after a panic, at the same address and with its unread mail.
+///
+/// One that panics before its `start` plan first waits is not.
 pub struct Restarting<A>(Restart<A>);
 
 impl<A: Agent> Restarting<A> {

@@ -1,27 +1,67 @@
 //! Every timer of one world, in the order in which they fire.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
-use crate::runtime::world::World;
-use crate::sync::lock;
+use slab::Slab;
 
-/// A deadline in nanoseconds, then the order of setting, so that ties fire in a fixed order.
-type Key = (u64, u64);
+use crate::runtime::world::World;
+use crate::sync::{BriefLock, lock};
 
 #[derive(Default)]
-pub(crate) struct Timers(Mutex<Pending>);
+pub(crate) struct Timers(BriefLock<Pending>);
 
 #[derive(Default)]
 struct Pending {
-    wakers: BTreeMap<Key, Waker>,
+    /// A deadline in nanoseconds, and its timer. One that is cancelled stays until it comes up.
+    order: BinaryHeap<Reverse<(u64, Ticket)>>,
+    waiting: Slab<Waiting>,
     set: u64,
-    /// How many are housekeeping, which no run of a `Sim` waits for. Their serials are odd.
+    /// How many are housekeeping, which no run of a `Sim` waits for.
     background: usize,
     /// The deadline that the driver last heard of, which it will wake up for.
     alarm: Option<u64>,
+}
+
+/// Ordered by when it was set, so that ties fire in a fixed order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ticket {
+    serial: u64,
+    slot: usize,
+}
+
+struct Waiting {
+    serial: u64,
+    waker: Waker,
+    background: bool,
+}
+
+impl Ticket {
+    fn is_in(self, waiting: &Slab<Waiting>) -> bool {
+        waiting.get(self.slot).is_some_and(|it| it.serial == self.serial)
+    }
+}
+
+impl Pending {
+    /// Takes a timer out, unless it has fired or been cancelled.
+    fn remove(&mut self, ticket: Ticket) -> Option<Waker> {
+        let removed = ticket.is_in(&self.waiting).then(|| self.waiting.remove(ticket.slot))?;
+        self.background -= usize::from(removed.background);
+        Some(removed.waker)
+    }
+
+    /// Keeps cancelled timers, and the room that a burst needed, from piling up.
+    fn tidy(&mut self) {
+        if self.order.len() > 2 * self.waiting.len() + 64 {
+            self.order.retain(|Reverse((_, ticket))| ticket.is_in(&self.waiting));
+        }
+        if self.waiting.is_empty() && self.waiting.capacity() > 1024 {
+            (self.order, self.waiting) = Default::default();
+        }
+    }
 }
 
 /// Five centuries is as good as never.
@@ -32,32 +72,43 @@ pub(crate) fn nanos(time: Duration) -> u64 {
 impl Timers {
     /// Fires the timers that are due.
     pub(crate) fn fire(&self, now: Duration) {
-        let mut pending = lock(&self.0);
+        let mut pending = self.0.lock();
         let mut due = Vec::new();
-        while let Some(first) = pending.wakers.first_entry().filter(|it| it.key().0 <= nanos(now)) {
-            let ((_, serial), waker) = first.remove_entry();
-            pending.background -= usize::from(serial % 2 == 1);
-            due.push(waker);
+        while let Some(&Reverse((deadline, ticket))) = pending.order.peek()
+            && deadline <= nanos(now)
+        {
+            pending.order.pop();
+            due.extend(pending.remove(ticket));
         }
+        pending.tidy();
         drop(pending);
         due.into_iter().for_each(Waker::wake);
     }
 
     /// Whether any is more than housekeeping.
     pub(crate) fn any_awaited(&self) -> bool {
-        let pending = lock(&self.0);
-        pending.wakers.len() > pending.background
+        let pending = self.0.lock();
+        pending.waiting.len() > pending.background
     }
 
     pub(crate) fn clear(&self) {
-        let pending = std::mem::take(&mut *lock(&self.0));
-        drop(pending);
+        let mut pending = self.0.lock();
+        let waiting = std::mem::take(&mut pending.waiting);
+        pending.background = 0;
+        drop((pending, waiting));
     }
 
     /// When the driver should next call [`Timers::fire`].
     pub(crate) fn next_alarm(&self) -> Option<Duration> {
-        let mut pending = lock(&self.0);
-        pending.alarm = pending.wakers.first_key_value().map(|(key, _)| key.0);
+        let pending = &mut *self.0.lock();
+        while pending
+            .order
+            .peek()
+            .is_some_and(|Reverse((_, ticket))| !ticket.is_in(&pending.waiting))
+        {
+            pending.order.pop();
+        }
+        pending.alarm = pending.order.peek().map(|Reverse((deadline, _))| *deadline);
         pending.alarm.filter(|alarm| *alarm < u64::MAX).map(Duration::from_nanos)
     }
 }
@@ -66,13 +117,13 @@ impl Timers {
 pub(crate) struct Timer {
     world: Arc<World>,
     deadline: u64,
-    serial: Option<u64>,
+    ticket: Option<Ticket>,
     background: bool,
 }
 
 impl Timer {
     pub(crate) fn at(world: Arc<World>, deadline: Duration) -> Self {
-        Self { world, deadline: nanos(deadline), serial: None, background: false }
+        Self { world, deadline: nanos(deadline), ticket: None, background: false }
     }
 
     pub(crate) fn after(world: Arc<World>, delay: Duration) -> Self {
@@ -92,23 +143,29 @@ impl Timer {
     /// A timer always waits to be fired, even one that is already due. So timers end in the order
     /// of their deadlines however late the driver is, and `sleep(0)` lets others run.
     pub(crate) fn poll(&mut self, cx: &Context<'_>) -> Poll<()> {
-        let Some(serial) = self.serial else {
+        let Some(ticket) = self.ticket else {
             self.wake_when_due(cx.waker());
             return Poll::Pending;
         };
-        match lock(&self.world.timers.0).wakers.get_mut(&(self.deadline, serial)) {
-            Some(waker) => waker.clone_from(cx.waker()),
-            None => return Poll::Ready(()),
+        let mut pending = self.world.timers.0.lock();
+        if !ticket.is_in(&pending.waiting) {
+            return Poll::Ready(());
         }
+        pending.waiting[ticket.slot].waker.clone_from(cx.waker());
         Poll::Pending
     }
 
     pub(crate) fn wake_when_due(&mut self, waker: &Waker) {
-        let mut pending = lock(&self.world.timers.0);
-        pending.set += 2;
-        pending.background += usize::from(self.background);
-        let serial = *self.serial.insert(pending.set + u64::from(self.background));
-        pending.wakers.insert((self.deadline, serial), waker.clone());
+        let (waker, background) = (waker.clone(), self.background);
+        let mut pending = self.world.timers.0.lock();
+        pending.set += 1;
+        pending.background += usize::from(background);
+        let serial = pending.set;
+        let ticket = *self.ticket.insert(Ticket {
+            serial,
+            slot: pending.waiting.insert(Waiting { serial, waker, background }),
+        });
+        pending.order.push(Reverse((self.deadline, ticket)));
         if pending.alarm.is_none_or(|alarm| self.deadline < alarm) {
             pending.alarm = Some(self.deadline);
             drop(pending);
@@ -119,11 +176,11 @@ impl Timer {
 
 impl Drop for Timer {
     fn drop(&mut self) {
-        if let Some(serial) = self.serial {
-            let mut pending = lock(&self.world.timers.0);
-            let waker = pending.wakers.remove(&(self.deadline, serial));
-            pending.background -= usize::from(self.background && waker.is_some());
-            drop(pending);
+        if let Some(ticket) = self.ticket {
+            let mut pending = self.world.timers.0.lock();
+            let waker = pending.remove(ticket);
+            pending.tidy();
+            drop((pending, waker));
         }
     }
 }
@@ -141,5 +198,5 @@ pub(crate) fn call_after(world: &Arc<World>, delay: Duration, f: impl FnOnce() +
 
     let mut timer = Timer::after(world.clone(), delay);
     timer.wake_when_due(&Arc::new(Call(Mutex::new(Some(f)))).into());
-    timer.serial = None;
+    timer.ticket = None;
 }

@@ -14,7 +14,7 @@ use super::link::Link;
 use super::pump::Pump;
 use super::remote::Remote;
 use super::stand_in::stand_in;
-use crate::protocol::space::Stage;
+use crate::protocol::stage::Stage;
 use crate::runtime::world::World;
 use crate::sync::lock;
 use crate::{Peer, SpaceError, System};

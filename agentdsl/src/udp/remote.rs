@@ -12,7 +12,7 @@ use super::wire::{Entry, LARGEST_ENTRY, Message, Meta, Stamp};
 use crate::mail::error::Refusal;
 use crate::protocol::cast::{News, Port};
 use crate::protocol::instance::Instance;
-use crate::protocol::space::Stage;
+use crate::protocol::stage::Stage;
 use crate::{Casting, Failure, FailureKind, Peer, Role, RoleName, SpaceError};
 
 /// Whoever listens at an address, ready to be cast in a role. [`Node::at`] gives one.

@@ -33,7 +33,7 @@ impl<A: Program> Running<A> {
     /// Takes the agent up to the first wait of its `start` plans.
     pub(crate) fn start(mut self: Box<Self>, state: A) -> Result<Option<Task>, Exit> {
         let cell = self.cell.clone();
-        let alive = turn::nested(|| self.take_turn(|agent| agent.install(state)));
+        let alive = turn::nested(|| self.take_turn(|agent| agent.install(|_| Some(state))));
         match alive {
             Some(_) => Ok(self.rest(&cell, false).map(|awake| awake as Task)),
             None => Err(cell.exit().unwrap_or(Exit::Stopped)),
@@ -52,7 +52,16 @@ impl<A: Program> Running<A> {
         self.rest(&cell, false).map(|awake| awake as Task)
     }
 
-    fn install(&mut self, state: A) {
+    /// A panic in here is final: making the agent again would only repeat it.
+    fn install(&mut self, make: impl FnOnce(Option<&mut Restart<A>>) -> Option<A>) {
+        let mut restart = self.busy.as_mut().and_then(|busy| busy.restart.take());
+        make(restart.as_mut()).into_iter().for_each(|state| self.begin(state));
+        if restart.is_some() {
+            self.busy().restart = restart;
+        }
+    }
+
+    fn begin(&mut self, state: A) {
         let state = self.state.insert(Box::new(state));
         state.mind_mut().attach(self.cell.clone());
         state.wake_up();
@@ -114,13 +123,16 @@ impl<A: Program> Running<A> {
 
     /// Ends an agent that was asked to stop and has not. `None` if it did so.
     #[cold]
-    pub(super) fn mind_the_deadline(&mut self, progressed: bool, tired: bool) -> Option<()> {
+    pub(super) fn mind_the_deadline(&mut self, tired: bool) -> Option<()> {
         if self.phase != Phase::Stopping && self.state.is_some() && !tired {
+            self.busy.iter_mut().for_each(|busy| busy.deadline = None);
             return Some(());
         }
         let cell = self.cell.clone();
         let world = &cell.identity.world;
         // Working through the mail that came before the request is not being slow to stop.
+        let opened = self.opened;
+        let progressed = std::mem::replace(&mut self.busy().opened, opened) != opened;
         let draining = progressed && self.phase != Phase::Stopping;
         let deadline = &mut self.busy().deadline;
         match deadline {
@@ -152,10 +164,8 @@ impl<A: Program> Running<A> {
         };
         restart.left -= 1;
         self.cell.identity.world.directory.forget(&turn::current());
-        let restarted = catch_unwind(AssertUnwindSafe(|| {
-            let state = self.busy().restart.as_mut().map(|restart| (restart.make)());
-            state.into_iter().for_each(|state| self.install(state));
-        }));
+        let restarted =
+            catch_unwind(AssertUnwindSafe(|| self.install(|restart| Some((restart?.make)()))));
         if let Err(panic) = restarted {
             self.panicked(panic);
         }
@@ -180,6 +190,9 @@ impl<A: Program> Running<A> {
             }
         }
         self.release_held();
+        let is_start =
+            |envelope: &Envelope<A>| matches!(envelope, Envelope::Signal(Signal::Start(_)));
+        self.inbox.iter_mut().for_each(|inbox| inbox.retain(|envelope| !is_start(envelope)));
         turn::with(|turn| {
             turn.alone.set(None);
             turn.unusual.set(false);

@@ -2,6 +2,7 @@
 //!
 //! A step polls a woken intention, or else takes a job from the agenda, or else opens an envelope.
 
+mod atomic;
 mod lifecycle;
 
 use std::collections::VecDeque;
@@ -11,15 +12,15 @@ use std::task::{Poll, Waker};
 
 use self::lifecycle::Phase;
 pub(crate) use self::lifecycle::Restart;
-use super::intentions::{Intentions, Origin};
+use super::intentions::{Intentions, LATER, Origin};
 use super::mind::Job;
 use super::plan::{self, Plan};
 use super::program::{Event, Program};
 use super::{baton, turn};
-use crate::mail::cell::{AnyCell, Cell, Envelope, Signal};
+use crate::mail::cell::{AnyCell, Cell, Envelope, KEPT_WHILE_ASLEEP, Signal};
 use crate::mail::letter::Deliver;
+use crate::sync::trim;
 use crate::time::Timer;
-use crate::{Failure, FailureKind};
 
 /// How many new intentions may start in a row while mail waits.
 const LAUNCHES_BETWEEN_MAIL: u8 = 64;
@@ -71,6 +72,8 @@ struct Busy<A: Program> {
     /// What behaviours had yet to read when the state was last seen.
     unread: u32,
     deadline: Option<Timer>,
+    /// How many messages had been opened when the deadline was last looked at.
+    opened: u32,
     restart: Option<Restart<A>>,
 }
 
@@ -148,7 +151,7 @@ impl<A: Program> Running<A> {
         let inbox = self.inbox.get_or_insert_default();
         inbox.extend(self.first.take());
         for id in woken.into_iter().rev() {
-            inbox.push_front(Envelope::Signal(Signal::Wake(id)));
+            inbox.push_front(Envelope::Signal(Signal::Wake(id & !LATER)));
         }
     }
 
@@ -166,14 +169,14 @@ impl<A: Program> Running<A> {
     }
 
     fn poll_woken(&mut self, spent: &mut u32) {
-        while let Some(id) = turn::with(|turn| turn.woken.borrow_mut().pop_front()) {
-            let Some(busy) = &mut self.busy else { continue };
+        while let Some(woken) = turn::with(|turn| turn.woken.borrow_mut().pop_front()) {
+            let (Some(busy), id) = (&mut self.busy, woken & !LATER) else { continue };
             if busy.holder.is_some_and(|holder| holder != id) {
                 busy.held.push_back(Envelope::Signal(Signal::Wake(id)));
-            } else if busy.intentions.is_hogging(id, self.opened) {
-                self.cell.signal(Signal::Wake(id));
-            } else {
+            } else if woken == id && !busy.intentions.is_hogging(id, self.opened) {
                 self.poll(id, spent);
+            } else if busy.intentions.requeue(id) {
+                self.cell.signal(Signal::Resume(id));
             }
         }
     }
@@ -215,19 +218,6 @@ impl<A: Program> Running<A> {
         self.first.is_some() || self.inbox.as_ref().is_some_and(|inbox| !inbox.is_empty())
     }
 
-    /// While an `#[atomic]` plan waits, only its own wake-ups and replies get through.
-    #[cold]
-    fn step_around_holder(&mut self, spent: &mut u32) -> bool {
-        let Some(holder) = self.busy.as_ref().and_then(|busy| busy.holder) else { return false };
-        match self.next_envelope() {
-            None => return false,
-            Some(Envelope::Signal(Signal::Wake(id))) if id == holder => self.poll(id, spent),
-            Some(Envelope::Signal(Signal::Reply(reply))) => turn::wake_here(reply.arrive()),
-            Some(envelope) => self.busy().held.push_back(envelope),
-        }
-        true
-    }
-
     fn do_job(&mut self, spent: &mut u32) {
         let Some(state) = &mut self.state else { return };
         let (plan, origin) = match state.mind_mut().pop() {
@@ -257,8 +247,13 @@ impl<A: Program> Running<A> {
                 self.opened = self.opened.wrapping_add(1);
                 errand.run(state)
             }
-            Envelope::Signal(Signal::Wake(id)) => return self.resume(id, spent),
-            Envelope::Signal(Signal::Reply(reply)) => return self.resume(reply.arrive(), spent),
+            Envelope::Signal(Signal::Wake(id)) => return self.poll(id, spent),
+            Envelope::Signal(Signal::Resume(id)) => return self.resume(id, spent),
+            Envelope::Signal(Signal::Reply(reply)) => {
+                return Some(reply.arrive())
+                    .filter(|id| *id != turn::NOBODY)
+                    .map_or((), |id| self.poll(id, spent));
+            }
             Envelope::Signal(Signal::Start(group)) => {
                 return state.mind_mut().push(Job::Event(Event::Start(group)));
             }
@@ -268,12 +263,9 @@ impl<A: Program> Running<A> {
         self.ran(plan, Origin::Mail, spent);
     }
 
-    /// Polls an intention whose wake-up has had its turn among the mail.
     fn resume(&mut self, id: u32, spent: &mut u32) {
-        if let Some(busy) = self.busy.as_mut().filter(|_| id != turn::NOBODY) {
-            busy.intentions.forgive(id);
-            self.poll(id, spent);
-        }
+        self.busy.iter_mut().for_each(|busy| busy.intentions.dequeue(id));
+        self.poll(id, spent);
     }
 
     /// Follows up a plan that has been chosen: starts it if it can wait.
@@ -296,7 +288,7 @@ impl<A: Program> Running<A> {
         let Some(busy) = &mut self.busy else { return };
         turn::with(|turn| {
             turn.fuel.set(turn::FUEL);
-            turn.kept.set(busy.holder.is_some());
+            turn.kept.set(false);
             if let Some(state) = self.state.take() {
                 baton::put(turn, state);
             }
@@ -317,47 +309,6 @@ impl<A: Program> Running<A> {
         self.after_step(turn::with(|turn| turn.ran_user_code.take()));
     }
 
-    /// After a poll that kept the baton, gave it up at last, or went wrong.
-    #[cold]
-    fn sort_out_baton(&mut self, id: u32, pending: bool) {
-        let lost = self.state.is_none() && !turn::with(|turn| turn.kept.get());
-        if lost {
-            turn::abort(Failure::new(
-                FailureKind::Stuck,
-                "a plan waited while it held the agent's state, so a macro in it must hide an \
-                 `.await`; write the `.await` in the plan, or mark the plan `#[atomic]`",
-            ));
-        }
-        let abort = turn::with(|turn| turn.abort.borrow().clone());
-        if let Some(failure) = abort.filter(|_| pending) {
-            self.cancel([id]);
-            // Whoever asked for the intention has taken the failure, if anyone did.
-            if turn::with(|turn| turn.abort.take()).is_some() {
-                turn::current().report(failure);
-            }
-        }
-        let holder = self.state.is_none().then_some(id);
-        let busy = self.busy.get_or_insert_with(Busy::new);
-        turn::with(|turn| {
-            turn.abort.take();
-            busy.starved.append(&mut turn.starved.borrow_mut());
-            turn.unusual.set(!turn.late.borrow().is_empty());
-        });
-        busy.holder = holder;
-        if holder.is_none() {
-            busy.starved.drain(..).for_each(Waker::wake);
-            self.release_held();
-        }
-    }
-
-    fn release_held(&mut self) {
-        let Some(busy) = self.busy.as_mut().filter(|busy| !busy.held.is_empty()) else { return };
-        busy.held.extend(self.first.take());
-        let inbox = self.inbox.get_or_insert_default();
-        busy.held.append(inbox);
-        **inbox = std::mem::take(&mut busy.held);
-    }
-
     /// Drops intentions with the state at home, where their `defer` blocks find it.
     fn cancel(&mut self, ids: impl IntoIterator<Item = u32>) {
         let Some(busy) = &mut self.busy else { return };
@@ -373,6 +324,11 @@ impl<A: Program> Running<A> {
     #[inline(always)]
     fn after_step(&mut self, ran_user_code: bool) {
         if ran_user_code && let Some(state) = &mut self.state {
+            turn::with(|turn| {
+                if turn.unusual.take() {
+                    baton::run_late(turn, &mut **state);
+                }
+            });
             crate::belief::watch::fields_may_have_changed(&mut **state);
         }
         if self.phase != Phase::Living {
@@ -404,7 +360,7 @@ impl<A: Program> Running<A> {
         let mut mailbox = cell.lock();
         if mailbox.stopping {
             drop(mailbox);
-            self.mind_the_deadline(retired > 0, tired)?;
+            self.mind_the_deadline(tired)?;
             mailbox = cell.lock();
         }
         let senders = mailbox.retire(retired, cell.identity.world.config.backlog);
@@ -416,7 +372,7 @@ impl<A: Program> Running<A> {
             Some(self)
         } else {
             self.launches = 0;
-            self.inbox.iter_mut().for_each(|inbox| crate::mail::cell::trim(inbox));
+            self.inbox.iter_mut().for_each(|inbox| trim(inbox, KEPT_WHILE_ASLEEP));
             mailbox.put_to_sleep(self);
             None
         };
@@ -437,6 +393,7 @@ impl<A: Program> Busy<A> {
             starved: Vec::new(),
             unread: 0,
             deadline: None,
+            opened: 0,
             restart: None,
         })
     }
