@@ -9,6 +9,7 @@ mod harness;
 mod memory;
 mod messages;
 mod options;
+mod protocols;
 mod reasoning;
 mod row;
 mod runtime;
@@ -43,7 +44,14 @@ fn serve() -> Result<(), Box<dyn Error>> {
 }
 
 fn compare(options: &Options) -> io::Result<()> {
-    let families = [messages::rows, memory::rows, reasoning::rows, behaviours::rows, builds::rows];
+    let families = [
+        messages::rows,
+        memory::rows,
+        reasoning::rows,
+        behaviours::rows,
+        protocols::rows,
+        builds::rows,
+    ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();
     let lines = harness::measure(&rows, options);
     if lines.is_empty() {

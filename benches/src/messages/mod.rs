@@ -1,6 +1,6 @@
 //! Sending, asking, spawning and timers, beside actix, ractor, kameo and bare Tokio.
 
-mod finish;
+pub mod finish;
 pub mod libraries;
 mod parts;
 mod payload;
