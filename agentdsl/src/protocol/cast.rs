@@ -77,6 +77,7 @@ impl Cast {
 }
 
 impl PartialEq for Cast {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         let same_players =
             || self.players.iter().zip(&other.players).all(|(a, b)| a.number == b.number);

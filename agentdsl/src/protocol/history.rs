@@ -93,7 +93,7 @@ impl History {
         keys: impl Fn(usize) -> Option<&'v Value> + Copy,
         fresh: &[usize],
     ) -> Knowledge<'_> {
-        let (mut known, mut distant) = (Knowledge(Vec::new()), Vec::new());
+        let (mut known, mut distant) = (Knowledge(Vec::with_capacity(8)), Vec::new());
         for at in self.visible() {
             let message = &self.schema.messages[at];
             let links = || message.fields[..message.links].iter().map(|field| field.parameter);

@@ -61,6 +61,7 @@ impl Value {
 
 /// A value is the same as itself even if it is a NaN, so passing it on is never a contradiction.
 impl PartialEq for Value {
+    #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.data, &other.data)
             || (self.hash == other.hash && self.data.equals(&*other.data))
@@ -72,13 +73,19 @@ impl PartialEq for Value {
 pub struct Instance {
     pub(crate) cast: Arc<Cast>,
     pub(crate) message: usize,
+    schema: &'static MessageSchema,
     /// One for each of the message's fields. A form has none yet for its `out`s.
     pub(crate) values: Box<[Option<Value>]>,
 }
 
 impl Instance {
+    pub(crate) fn new(cast: Arc<Cast>, message: usize, values: Box<[Option<Value>]>) -> Self {
+        Self { schema: &cast.schema().messages[message], cast, message, values }
+    }
+
+    #[inline]
     pub(crate) fn schema(&self) -> &'static MessageSchema {
-        &self.cast.schema().messages[self.message]
+        self.schema
     }
 
     /// The value in the field at this position, which must have one.
@@ -98,12 +105,19 @@ impl Instance {
 
     /// The keys that it has values for.
     pub(super) fn keys(&self) -> impl Iterator<Item = (usize, &Value)> + Clone {
-        let fields = self.schema().fields.iter().zip(&self.values).filter(|(field, _)| field.key);
+        let fields = self.schema.fields[..self.schema.links]
+            .iter()
+            .zip(&self.values)
+            .filter(|(field, _)| field.key);
         fields.filter_map(|(field, value)| Some((field.parameter, value.as_ref()?)))
     }
 
+    #[inline]
     pub(super) fn key(&self, parameter: usize) -> Option<&Value> {
-        self.keys().find(|(key, _)| *key == parameter).map(|(_, value)| value)
+        let at = self.schema.fields[..self.schema.links]
+            .iter()
+            .position(|it| it.key && it.parameter == parameter)?;
+        self.values[at].as_ref()
     }
 
     /// Names the enactment that it has under these keys, if it carries them all.
@@ -158,17 +172,14 @@ impl Shape<Arc<Instance>> for ByKeys {
     const KEY: Mask = Mask::MAX;
 
     fn hash(row: &Arc<Instance>, mask: Mask) -> u64 {
-        let fields = row.schema().fields[..row.schema().links].iter().zip(&row.values).enumerate();
-        let wanted =
-            fields.filter(
-                |(at, (field, _))| {
-                    if mask == Self::KEY { field.key } else { mask & (1 << at) != 0 }
-                },
-            );
-        hash_columns(
-            (mask & CAST != 0).then_some(&*row.cast),
-            wanted.filter_map(|(_, (_, value))| Some(value.as_ref()?.hash)),
-        )
+        let mut hash = if mask & CAST == 0 { 0 } else { row.cast.hash };
+        for (at, field) in row.schema.fields[..row.schema.links].iter().enumerate() {
+            let is_wanted = if mask == Self::KEY { field.key } else { mask & (1 << at) != 0 };
+            if is_wanted && let Some(value) = &row.values[at] {
+                hash = mix(hash, value.hash);
+            }
+        }
+        hash
     }
 
     fn same_key(a: &Arc<Instance>, b: &Arc<Instance>) -> bool {
@@ -176,13 +187,14 @@ impl Shape<Arc<Instance>> for ByKeys {
     }
 }
 
-fn hash_columns(cast: Option<&Cast>, values: impl Iterator<Item = u64>) -> u64 {
-    let mut hasher = hasher();
-    cast.map(|cast| cast.hash).into_iter().chain(values).for_each(|hash| hasher.write_u64(hash));
-    hasher.finish()
+/// Each part is a seeded hash already, so combining them needs only to depend on their order.
+#[inline]
+fn mix(hash: u64, next: u64) -> u64 {
+    hash.wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26) ^ next
 }
 
 /// Finds the instances of `message`, or else its forms, whose linking fields hash as `given` says.
+#[inline]
 pub(super) fn probe(
     message: &MessageSchema,
     forms: bool,
@@ -190,17 +202,15 @@ pub(super) fn probe(
     given: impl Fn(usize) -> Option<u64>,
 ) -> Probe {
     let (mut mask, mut is_key) = (if cast.is_some() { CAST } else { 0 }, cast.is_some());
-    let bound = message.fields[..message.links]
-        .iter()
-        .enumerate()
-        .filter(|(_, field)| !(forms && field.out));
-    let hashes = bound.filter_map(|(at, field)| {
-        let hash = given(field.parameter);
-        mask |= Mask::from(hash.is_some()) << at;
-        is_key &= hash.is_some() == field.key;
-        hash
-    });
-    let hash = hash_columns(cast, hashes);
+    let mut hash = cast.map_or(0, |cast| cast.hash);
+    for (at, field) in message.fields[..message.links].iter().enumerate() {
+        if !(forms && field.out) {
+            let value = given(field.parameter);
+            mask |= Mask::from(value.is_some()) << at;
+            is_key &= value.is_some() == field.key;
+            hash = value.map_or(hash, |value| mix(hash, value));
+        }
+    }
     match mask {
         0 => Probe::ALL,
         _ => Probe { mask: if is_key { ByKeys::KEY } else { mask }, hash },
@@ -208,6 +218,7 @@ pub(super) fn probe(
 }
 
 /// Whether an instance is of this cast, and differs from `given` in no linking field.
+#[inline]
 pub(super) fn agrees<'a>(
     instance: &Instance,
     cast: Option<&Cast>,

@@ -157,8 +157,7 @@ impl<P: Protocol> Space<P> {
             inputs.into_values().into_iter().map(Some).collect::<Box<[_]>>(),
         );
         for cast in self.0.casts(players.iter().map(Vec::as_slice)) {
-            let instance =
-                Arc::new(Instance { cast: cast.clone(), message, values: values.clone() });
+            let instance = Arc::new(Instance::new(cast.clone(), message, values.clone()));
             cast.players.iter().for_each(|player| player.port.deliver(&instance));
         }
         Ok(())

@@ -103,7 +103,8 @@ impl Codec {
                 .map_err(|why| BadValue::IllFormed(field.name, why))
         };
         let values = cast.schema().messages[message].fields.iter().map(decode);
-        Ok(Instance { values: values.collect::<Result<_, _>>()?, cast, message })
+        let values = values.collect::<Result<_, _>>()?;
+        Ok(Instance::new(cast, message, values))
     }
 }
 

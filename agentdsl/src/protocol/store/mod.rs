@@ -305,5 +305,5 @@ fn form(cast: &Arc<Cast>, message: usize, keys: &Keys, known: &Knowledge<'_>) ->
     let values = fields.map(|it| {
         lookup(keys, it.parameter).or_else(|| known.of(it.parameter)).filter(|_| !it.out).cloned()
     });
-    Arc::new(Instance { cast: cast.clone(), message, values: values.collect() })
+    Arc::new(Instance::new(cast.clone(), message, values.collect()))
 }
