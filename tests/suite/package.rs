@@ -1,28 +1,33 @@
 //! A user's own crate, outside the checkout.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+const TOKIO: &str = r#"tokio = { version = "1", features = ["macros", "rt-multi-thread"] }"#;
+
+fn library() -> PathBuf {
+    Path::new(ROOT).join("agentdsl")
+}
+
 /// A temporary package. All of them share a target directory, so each needs a name of its own.
 pub struct Package(pub TempDir);
 
 impl Package {
     pub fn new(name: &str, main: &str) -> Self {
-        Self::depending_on(&format!("path = {:?}", Path::new(ROOT).join("agentdsl")), name, main)
+        Self::depending_on(&format!("agentdsl = {{ path = {:?} }}\n{TOKIO}", library()), name, main)
     }
 
-    fn depending_on(source: &str, name: &str, main: &str) -> Self {
+    fn depending_on(dependencies: &str, name: &str, main: &str) -> Self {
         let package = Self(tempfile::tempdir().unwrap());
         let manifest = format!(
             "[package]\nname = {name:?}\nedition = \"2024\"\n\
              [[bin]]\nname = {name:?}\npath = \"main.rs\"\n\
-             [dependencies]\nagentdsl = {{ {source} }}\n\
-             tokio = {{ version = \"1\", features = [\"macros\", \"rt-multi-thread\"] }}\n\
+             [dependencies]\n{dependencies}\n\
              [profile.dev]\ndebug = false\n[workspace]\n"
         );
         package.write("Cargo.toml", manifest);
@@ -53,7 +58,7 @@ impl Package {
 #[test]
 #[ignore = "needs a git checkout, whose last commit it builds"]
 fn the_market_runs_on_both_drivers_from_a_git_dependency() {
-    let source = format!("git = {:?}", format!("file://{ROOT}"));
+    let source = format!("agentdsl = {{ git = \"file://{ROOT}\" }}\n{TOKIO}");
     let market = Package::depending_on(&source, "market", include_str!("../../examples/market.rs"));
     let seeded = market.cargo("run -- --seed 7");
     assert_eq!(seeded, market.cargo("run -- --seed 7"));
@@ -66,4 +71,19 @@ fn the_market_runs_on_both_drivers_from_a_git_dependency() {
             "{account}"
         );
     }
+}
+
+#[test]
+#[ignore = "builds the library again, with other features"]
+fn a_game_loop_needs_no_tokio() {
+    let source = format!("agentdsl = {{ path = {:?}, default-features = false }}", library());
+    let game = Package::depending_on(
+        &source,
+        "game",
+        &format!("{}fn main() {{}}", include_str!("embedding.rs")),
+    );
+    let built = game.cargo("tree --edges normal,build,dev --prefix none");
+    assert!(built.contains("agentdsl-macros") && !built.contains("tokio"), "{built}");
+    let tested = game.cargo("test");
+    assert!(tested.contains("test result: ok.") && !tested.contains(" 0 passed"), "{tested}");
 }

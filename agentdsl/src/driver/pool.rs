@@ -36,6 +36,7 @@ pub(super) struct Pool {
     lanes: Box<[Lane]>,
     /// Copies of what the lock guards, which a runner reads without taking it.
     has_idle: AtomicBool,
+    has_yielded: AtomicBool,
     pub has_queued: AtomicBool,
     pub parallel: bool,
     epoch: tokio::time::Instant,
@@ -50,6 +51,8 @@ struct Shared {
     queue: VecDeque<Task>,
     /// The runners that have nothing to do, by number.
     idle: Vec<(usize, Waker)>,
+    /// Those that have yielded to Tokio, and have yet to run again.
+    yielded: Vec<(usize, Waker)>,
     timekeeper: Option<Waker>,
     closed: bool,
 }
@@ -59,14 +62,20 @@ impl Pool {
         let runtime = Handle::current();
         let workers = runtime.metrics().num_workers();
         let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
-        let shared =
-            Shared { queue: VecDeque::new(), idle: Vec::new(), timekeeper: None, closed: false };
+        let shared = Shared {
+            queue: VecDeque::new(),
+            idle: Vec::new(),
+            yielded: Vec::new(),
+            timekeeper: None,
+            closed: false,
+        };
         let pool = Arc::new(Self {
             runtime,
             on_report: Mutex::default(),
             shared: Mutex::new(shared),
             lanes: (0..workers).map(|_| Lane::default()).collect(),
             has_idle: false.into(),
+            has_yielded: false.into(),
             has_queued: false.into(),
             parallel: workers > 1,
             epoch: tokio::time::Instant::now(),
@@ -139,6 +148,29 @@ impl Pool {
             self.dislodge();
         }
         (next, more)
+    }
+
+    pub(super) fn note_yield(&self, runner: usize, cx: &Context<'_>) {
+        if self.parallel {
+            lock(&self.shared).yielded.push((runner, cx.waker().clone()));
+            self.has_yielded.store(true, Relaxed);
+        }
+    }
+
+    /// Tokio holds a task that has yielded until its worker has nothing else to run, and no other
+    /// worker can steal it. So a runner that starts, perhaps on that worker, sets the others free.
+    pub(super) fn free_the_yielded(&self, runner: usize) {
+        if !self.has_yielded.load(Relaxed) {
+            return;
+        }
+        let mut shared = lock(&self.shared);
+        self.has_yielded.store(false, Relaxed);
+        let others: Vec<_> = shared.yielded.drain(..).filter(|(it, _)| *it != runner).collect();
+        drop(shared);
+        for (_, other) in others {
+            other.wake();
+            self.dislodge();
+        }
     }
 
     /// Moves the later half of some lane to this thread.

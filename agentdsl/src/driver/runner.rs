@@ -62,8 +62,9 @@ impl Runner {
         turn::drive(world, ready, || {
             let began = Instant::now();
             let mut glanced = began;
+            LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), began)));
+            pool.free_the_yielded(*number);
             loop {
-                LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), glanced)));
                 let mut budget = *stride;
                 while budget > 0 {
                     match next().map(|task| task.run(&mut budget)) {
@@ -76,10 +77,12 @@ impl Runner {
                 let now = Instant::now();
                 let quick = now - std::mem::replace(&mut glanced, now) < GLANCE;
                 *stride = if quick { *stride * 2 } else { *stride / 4 }.clamp(1, LONGEST_STRIDE);
+                LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), now)));
                 if pool.has_queued.load(Relaxed) {
                     pool.take_arrivals();
                 }
                 if now - began > SLICE {
+                    pool.note_yield(*number, cx);
                     return Poll::Ready(true);
                 }
             }
