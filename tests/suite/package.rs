@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
@@ -43,15 +43,19 @@ impl Package {
     /// What the command prints. It must succeed.
     #[track_caller]
     pub fn cargo(&self, arguments: &str) -> String {
-        let output = Command::new(env!("CARGO"))
+        let output = self.output_of(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    }
+
+    fn output_of(&self, arguments: &str) -> Output {
+        Command::new(env!("CARGO"))
             .arg("--quiet")
             .args(arguments.split(' '))
             .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("packages"))
             .current_dir(self.0.path())
             .output()
-            .unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap()
+            .unwrap()
     }
 }
 
@@ -86,4 +90,23 @@ fn a_game_loop_needs_no_tokio() {
     assert!(built.contains("agentdsl-macros") && !built.contains("tokio"), "{built}");
     let tested = game.cargo("test");
     assert!(tested.contains("test result: ok.") && !tested.contains(" 0 passed"), "{tested}");
+}
+
+// An include is relative to the package root, which for a trybuild case is in the target directory.
+#[test]
+#[ignore = "builds the library again, in a package of its own"]
+fn a_mistake_in_an_included_file_is_located_in_that_file() {
+    let main = "agentdsl::protocol! { include \"sale.bspl\"; }\nfn main() {}\n";
+    let package = Package::new("misspelt", main);
+    package.write("sale.bspl", include_str!("protocols/misspelt.bspl"));
+    let output = package.output_of("build --color never");
+    let errors = String::from_utf8(output.stderr).unwrap();
+    let lines: Vec<_> = errors.lines().map(str::trim).collect();
+    let expected = [
+        "error: protocol `Sale` has no role `Byer`",
+        "--> sale.bspl:6:13",
+        "help: did you mean `Buyer`?",
+        "--> main.rs:1:31",
+    ];
+    assert!(lines.starts_with(&expected) && errors.contains("1 previous error"), "{errors}");
 }
