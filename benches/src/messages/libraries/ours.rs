@@ -111,7 +111,7 @@ agent! {
     }
 }
 
-/// An agent has no type parameters, so each payload gets agents of its own.
+/// The message workloads' agents, for one payload.
 macro_rules! messaging {
     ($module:ident, $payload:ty) => {
         mod $module {
