@@ -56,8 +56,8 @@ fn distinct(sets: impl Iterator<Item = Vec<usize>>) -> Vec<Vec<usize>> {
 }
 
 impl Enactments {
-    pub(super) fn new(schema: &Schema) -> Self {
-        let sets = key_sets(schema);
+    /// `sets` are the protocol's [`key_sets`].
+    pub(super) fn new(sets: &[Vec<usize>]) -> Self {
         let pairs = sets.iter().flat_map(|a| sets.iter().map(move |b| (a, b)));
         let shared =
             distinct(pairs.map(|(a, b)| a.iter().copied().filter(|key| b.contains(key)).collect()));

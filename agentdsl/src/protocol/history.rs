@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use super::cast::Cast;
-use super::instance::{ByKeys, Instance, Value, agrees, probe};
+use super::instance::{ByKeys, Instance, Value, agrees, probe_for};
 use super::schema::Schema;
 use crate::belief::columns::Shape;
 use crate::belief::facts::{Store, View};
@@ -78,9 +78,7 @@ impl History {
         cast: Option<&'v Cast>,
         given: impl Fn(usize) -> Option<&'v Value> + Copy,
     ) -> impl Iterator<Item = &'a Arc<Instance>> {
-        let probe = probe(&self.schema.messages[message], false, cast, |key| {
-            given(key).map(|value| value.hash)
-        });
+        let probe = probe_for(&self.schema.messages[message], false, cast, given);
         self.instances[message]
             .candidates(View::Now, probe)
             .filter(move |instance| agrees(instance, cast, given))

@@ -217,6 +217,17 @@ pub(super) fn probe(
     }
 }
 
+/// [`probe`], from the values themselves.
+#[inline]
+pub(super) fn probe_for<'a>(
+    message: &MessageSchema,
+    forms: bool,
+    cast: Option<&Cast>,
+    given: impl Fn(usize) -> Option<&'a Value>,
+) -> Probe {
+    probe(message, forms, cast, |key| given(key).map(|value| value.hash))
+}
+
 /// Whether an instance is of this cast, and differs from `given` in no linking field.
 #[inline]
 pub(super) fn agrees<'a>(

@@ -190,13 +190,8 @@ pub(super) fn drop_enactments<A: Program>(agent: &mut A, part: Part, key: &Value
         let mut open: Vec<_> =
             store.with_key(key).into_iter().map(|(enactment, _)| enactment).collect();
         // One that has only been given values has no history to be found by.
-        let openings = store
-            .schema
-            .sent_by(store.role)
-            .filter(|(_, message)| part.auto && message.opens())
-            .take(1);
         let casts =
-            openings.flat_map(|(at, _)| store.forms_of(at, None, |_| None)).map(|form| &form.cast);
+            part.auto.then(|| store.opening_forms()).into_iter().flatten().map(|form| &form.cast);
         open.extend(casts.filter_map(|cast| {
             store.enactments.find(cast, |it| (it == store.schema.key).then_some(key))
         }));

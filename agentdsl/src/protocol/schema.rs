@@ -120,4 +120,9 @@ impl Schema {
     ) -> impl Iterator<Item = (usize, &'static MessageSchema)> + use<> {
         self.messages.iter().enumerate().filter(move |(_, message)| message.sender == Some(role))
     }
+
+    /// The numbers of the messages with which a role opens an enactment.
+    pub(crate) fn openings(&self, role: usize) -> impl Iterator<Item = usize> + use<> {
+        self.sent_by(role).filter(|(_, message)| message.opens()).map(|(at, _)| at)
+    }
 }

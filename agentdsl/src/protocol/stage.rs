@@ -50,7 +50,7 @@ impl Stage {
     }
 
     fn opens(&self, role: usize) -> bool {
-        self.schema.sent_by(role).any(|(_, message)| message.opens())
+        self.schema.openings(role).next().is_some()
     }
 
     /// Every choice of one player from each list.

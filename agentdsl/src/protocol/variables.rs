@@ -147,13 +147,7 @@ fn casts(store: &RoleStore, keys: &Keys, with: Option<&Peer>) -> Result<Vec<Arc<
         )));
     }
     if firsts.is_empty() {
-        let opening = store.schema.sent_by(store.role).find(|(_, message)| message.opens());
-        firsts.extend(
-            opening
-                .into_iter()
-                .flat_map(|(at, _)| store.forms_of(at, None, |_| None))
-                .filter(is_wanted),
-        );
+        firsts.extend(store.opening_forms().filter(is_wanted));
     }
     if firsts.is_empty() {
         return Err(refusal(format!(

@@ -23,11 +23,6 @@ impl<A: 'static, F: FnOnce(&mut A) -> Outcome<()> + 'static> Deferred<A, F> {
         self.block = Some(block);
     }
 
-    /// Whether the plan has reached it.
-    pub fn is_set(&self) -> bool {
-        self.block.is_some()
-    }
-
     /// Runs the block after a plan that ended with `outcome`, and fails that plan if it fails.
     ///
     /// # Errors
@@ -73,6 +68,6 @@ pub(crate) fn clean_up<A: 'static>(block: impl FnOnce(&mut A) -> Outcome<()> + '
 
 impl<A, F: FnOnce(&mut A) -> Outcome<()>> std::fmt::Debug for Deferred<A, F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Deferred").field("set", &self.is_set()).finish()
+        f.debug_struct("Deferred").field("set", &self.block.is_some()).finish()
     }
 }

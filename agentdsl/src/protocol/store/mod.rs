@@ -10,7 +10,7 @@ use std::time::Duration;
 use super::cast::Cast;
 use super::enactments::{Enactments, key_sets};
 use super::history::{History, Keys, Knowledge, lookup};
-use super::instance::{ByKeys, Instance, Value, agrees, fingerprint, probe};
+use super::instance::{ByKeys, Instance, Value, agrees, fingerprint, probe_for};
 use super::prospects::Prospects;
 use super::schema::Schema;
 use super::tombstones::Tombstones;
@@ -67,16 +67,17 @@ impl RoleStore {
                 None => families.push(Family { keys, fresh, messages: vec![at] }),
             }
         }
+        let key_sets = key_sets(schema);
         Self {
             schema,
             role,
             history: History::new(schema, role),
-            enactments: Enactments::new(schema),
+            enactments: Enactments::new(&key_sets),
             forms: schema.messages.iter().map(|_| Forms::default()).collect(),
             families,
             prospects: Prospects::new(schema, role),
             tombstones: Tombstones::default(),
-            key_sets: key_sets(schema),
+            key_sets,
             follows_bindings: false,
             happenings: Vec::new(),
             soonest_expiry: None,
@@ -90,7 +91,8 @@ impl RoleStore {
         instance: &Arc<Instance>,
         now: Duration,
     ) -> Result<Option<usize>, Failure> {
-        if self.history.twin(instance).is_some_and(|twin| twin == instance) {
+        let twin = self.history.twin(instance);
+        if twin == Some(instance) {
             return Ok(None);
         }
         match self.tombstone(instance, now) {
@@ -100,7 +102,6 @@ impl RoleStore {
             }
             None => {}
         }
-        let twin = self.history.twin(instance);
         let differing = twin.and_then(|twin| {
             instance
                 .schema()
@@ -144,10 +145,13 @@ impl RoleStore {
         cast: Option<&'v Cast>,
         given: impl Fn(usize) -> Option<&'v Value> + Copy,
     ) -> impl Iterator<Item = &'a Arc<Instance>> {
-        let probe = probe(&self.schema.messages[message], true, cast, |key| {
-            given(key).map(|value| value.hash)
-        });
+        let probe = probe_for(&self.schema.messages[message], true, cast, given);
         self.forms[message].watched(probe).filter(move |form| agrees(form, cast, given))
+    }
+
+    /// One form for each cast that the role could open an enactment with.
+    pub(super) fn opening_forms(&self) -> impl Iterator<Item = &Arc<Instance>> {
+        self.schema.openings(self.role).take(1).flat_map(|at| self.forms_of(at, None, |_| None))
     }
 
     /// Whether the form that `draft` was made from is still enabled.
@@ -246,10 +250,8 @@ impl RoleStore {
             let enabled = message.ins().all(|it| known.of(it).is_some())
                 && !message.unknowns().any(|it| known.of(it).is_some())
                 && !known.0.iter().any(|instance| instance.message == at);
-            let (probe, forms) = (
-                probe(message, true, Some(cast), |key| given(key).map(|it| it.hash)),
-                &mut self.forms[at].0,
-            );
+            let (probe, forms) =
+                (probe_for(message, true, Some(cast), given), &mut self.forms[at].0);
             let is_it = |form: &Arc<Instance>| agrees(form, Some(cast), given);
             if !enabled {
                 forms.remove(probe, is_it);
@@ -263,7 +265,7 @@ impl RoleStore {
 
     /// Enables the messages that open an enactment, for a cast that the role has become part of.
     pub(super) fn offer_openings(&mut self, cast: &Arc<Cast>) {
-        for (at, _) in self.schema.sent_by(self.role).filter(|(_, message)| message.opens()) {
+        for at in self.schema.openings(self.role) {
             let form = form(cast, at, &Keys::new(), &Knowledge(Vec::new()));
             if !self.is_enabled(&form) {
                 self.happenings.push(Happening::Enabled(form.clone()));
@@ -273,7 +275,7 @@ impl RoleStore {
     }
 
     pub(super) fn withdraw_openings(&mut self, is_gone: impl Fn(&Cast) -> bool) {
-        for (at, _) in self.schema.sent_by(self.role).filter(|(_, message)| message.opens()) {
+        for at in self.schema.openings(self.role) {
             self.forms[at].0.remove(crate::belief::columns::Probe::ALL, |form| is_gone(&form.cast));
         }
     }
