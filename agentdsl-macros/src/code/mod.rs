@@ -22,7 +22,7 @@ use self::vocabulary::Vocabulary;
 use crate::declaration::fragments;
 use crate::diagnostics::Errors;
 use crate::query::Atom;
-use crate::tokens::{At, Tokens, inside, local, regroup};
+use crate::tokens::{At, Tokens, find_word, inside, local, regroup};
 
 /// Where a piece of code stands.
 #[derive(Clone)]
@@ -310,7 +310,7 @@ impl<'a> Rewriter<'a> {
     fn arms(&mut self, mut rest: &Tokens, position: Position) -> TokenStream {
         let mut output = TokenStream::new();
         while let Some(arrow) = (0..rest.len()).find(|at| rest.is_punct(*at, "=>")) {
-            let guard = (0..arrow).find(|at| rest.is_word(*at, "if")).unwrap_or(arrow);
+            let guard = find_word(&rest[..arrow], "if").unwrap_or(arrow);
             output.extend(rest[..guard].stream());
             output.extend(self.expression(&rest[guard..arrow], position.inner()));
             output.extend(rest[arrow..arrow + 2].stream());

@@ -58,6 +58,23 @@ impl Vocabulary {
         check_arity(name, &belief.signature, (belief.arity, arguments), errors).then_some(belief)
     }
 
+    /// Whether `name` is such a [`belief`](Self::belief), and records its sources if `from` asks.
+    pub(crate) fn can_be_read(
+        &self,
+        name: &Ident,
+        arguments: usize,
+        from: bool,
+        errors: &mut Errors,
+    ) -> bool {
+        let Some(belief) = self.belief(name, arguments, errors) else { return false };
+        let lacks_sources = from && (belief.is_rule || !belief.is_public);
+        if lacks_sources {
+            let problem = format!("`{name}` is not a `pub belief`, so nobody can have told it");
+            errors.at(name.span(), problem, "remove the `from`, or declare it as `pub belief`");
+        }
+        !lacks_sources
+    }
+
     /// The goal, if `name` is one and takes that many arguments.
     pub(crate) fn goal(
         &self,

@@ -68,7 +68,9 @@ pub(crate) fn resolve(
                         *argument = Argument::Any;
                     }
                 }
-                if !is_declared(atom, vocabulary, errors) {
+                let (arguments, from) = (atom.arguments.len(), atom.from.is_some());
+                if vocabulary.is_some_and(|it| !it.can_be_read(&atom.name, arguments, from, errors))
+                {
                     *literal = Literal::broken(
                         literal.binds().into_iter().filter(|name| !bound.contains(name)),
                     );
@@ -156,21 +158,4 @@ pub(crate) fn refuse_field_name(name: &Ident, errors: &mut Errors) {
         problem,
         format!("write `self.{name}` to compare with the field, or choose another name"),
     );
-}
-
-fn is_declared(atom: &super::Atom, vocabulary: Option<&Vocabulary>, errors: &mut Errors) -> bool {
-    let Some(vocabulary) = vocabulary else { return true };
-    let Some(belief) = vocabulary.belief(&atom.name, atom.arguments.len(), errors) else {
-        return false;
-    };
-    let lacks_sources = atom.from.is_some() && (belief.is_rule || !belief.is_public);
-    if lacks_sources {
-        refuse_from(&atom.name, errors);
-    }
-    !lacks_sources
-}
-
-pub(crate) fn refuse_from(name: &Ident, errors: &mut Errors) {
-    let problem = format!("`{name}` is not a `pub belief`, so nobody can have told it");
-    errors.at(name.span(), problem, "remove the `from`, or declare it as `pub belief`");
 }

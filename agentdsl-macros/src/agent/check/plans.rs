@@ -9,7 +9,7 @@ use crate::agent::ast::{Agent, Plan, Trigger};
 use crate::code::vocabulary::Vocabulary;
 use crate::code::{Ending, Findings, Rewriter, Role, Setting};
 use crate::diagnostics::Errors;
-use crate::query::check::{Binding, refuse_from, resolve};
+use crate::query::check::{Binding, resolve};
 use crate::query::emit::{Scope, first};
 use crate::query::{Argument, Literal};
 use crate::tokens::{is_variable, list, mentions, text};
@@ -50,13 +50,7 @@ pub(super) fn check(
 fn check_trigger(plan: &Plan, vocabulary: &Vocabulary, errors: &mut Errors) -> bool {
     match &plan.trigger {
         Trigger::Belief { name, patterns, .. } => {
-            vocabulary.belief(name, patterns.len(), errors).is_some_and(|belief| {
-                let lacks_sources = plan.from.is_some() && (belief.is_rule || !belief.is_public);
-                if lacks_sources {
-                    refuse_from(name, errors);
-                }
-                !lacks_sources
-            })
+            vocabulary.can_be_read(name, patterns.len(), plan.from.is_some(), errors)
         }
         Trigger::Goal { name, patterns } | Trigger::Failure { name, patterns, .. } => {
             vocabulary.goal(name, patterns.len(), errors).is_some()

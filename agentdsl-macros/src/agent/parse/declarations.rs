@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Ident, TokenTree};
 use syn::Type;
 use syn::parse::Parse;
 
+use super::all;
 use crate::agent::ast::{Belief, Clause, Goal, Role};
 use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
@@ -50,11 +51,6 @@ fn refuse_floats<'a>(
     let Some(float) = keys.into_iter().find(is_float) else { return Some(()) };
     errors.on(float, "facts are looked up by this argument, so it cannot be a float", help);
     None
-}
-
-/// Parses every part, so that each mistake is reported, and gives them if all are right.
-fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
-    parts.collect::<Vec<_>>().into_iter().collect()
 }
 
 pub(super) fn belief(item: &Item, errors: &mut Errors) -> Option<Belief> {

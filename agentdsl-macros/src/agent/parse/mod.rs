@@ -19,6 +19,11 @@ pub(crate) const GRAMMAR: Grammar = Grammar {
     others: &["belief", "rule", "goal", "accepts", "plays", "include", "on", "start", "stop"],
 };
 
+/// Parses every part, so that each mistake is reported, and gives them if all are right.
+fn all<T>(parts: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    parts.collect::<Vec<_>>().into_iter().collect()
+}
+
 pub(super) fn has_fields(item: &Item) -> bool {
     item.is("struct") || item.is("module")
 }

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Ident, Span, TokenTree};
 use quote::quote;
 use syn::Pat;
 
+use super::all;
 use crate::agent::ast::{Plan, ProtocolEvent, Trigger};
 use crate::declaration::item::Item;
 use crate::diagnostics::Errors;
@@ -117,7 +118,7 @@ fn trigger(head: &Tokens, reply: Option<&Tokens>, errors: &mut Errors) -> Option
         .iter()
         .flat_map(|it| split_types(it))
         .map(|it| parse_pattern(it, name.span(), errors));
-    let patterns = patterns.collect::<Vec<_>>().into_iter().collect::<Option<_>>()?;
+    let patterns = all(patterns)?;
     let failure = rest.ident(1).filter(|_| is_goal && !added && rest.is_word(0, "as")).cloned();
     rest = &rest[if failure.is_some() { 2 } else { 0 }..];
     expect_end(rest, errors)?;

@@ -1,10 +1,11 @@
 //! Carries Rust types across a reference. A macro cannot resolve types, so it goes by their tokens.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Type, parse_quote};
 
 use crate::protocol::syntax::tree::Reference;
+use crate::tokens::regroup;
 
 /// The most tokens in a type once its type parameters are replaced. Each reference in a chain could
 /// otherwise double it.
@@ -92,9 +93,7 @@ fn replace(tokens: TokenStream, types: &[(Ident, Type)]) -> TokenStream {
         match (replacement, tree) {
             (Some((_, ty)), _) => ty.to_tokens(&mut output),
             (None, TokenTree::Group(old)) => {
-                let mut group = Group::new(old.delimiter(), replace(old.stream(), types));
-                group.set_span(old.span());
-                group.to_tokens(&mut output);
+                regroup(&old, replace(old.stream(), types)).to_tokens(&mut output);
             }
             (None, tree) => tree.to_tokens(&mut output),
         }

@@ -111,9 +111,10 @@ impl<'a> Printer<'a> {
             Visibility::Restricted(to) => {
                 match to.path.segments.first().map(|it| it.ident.to_string()).as_deref() {
                     Some("self") => quote!(pub(in #(#supers)::*)),
-                    Some("super") => Some(&to.path)
-                        .map(|path| quote!(pub(in #(#supers::)* #path)))
-                        .unwrap_or_default(),
+                    Some("super") => {
+                        let path = &to.path;
+                        quote!(pub(in #(#supers::)* #path))
+                    }
                     _ => quote!(#to),
                 }
             }
