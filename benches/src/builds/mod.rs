@@ -1,10 +1,12 @@
 //! How long `cargo build` takes on generated packages. One operation is one debug build.
 
+mod corpus;
 mod package;
 mod programs;
 mod protocols;
 
 use std::cell::{Cell, LazyCell};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use self::package::{Dependencies, Package};
@@ -26,7 +28,7 @@ pub fn rows(size: Size) -> Vec<Row> {
         let trial = rebuild(&warm, name.to_owned(), programs::declaring(protocol));
         Row::new(format!("verify/{name}"), Target::LEVEL, trial).beside("one second", || SECOND)
     };
-    vec![
+    let mut rows = vec![
         Row::new("build/edit_100_plans", Target::Ratio(1.0 / 3.0), plans(100))
             .beside("one plan", plans(1)),
         Row::new("build/cold", Target::Ratio(1.0 / 1.25), || {
@@ -37,7 +39,21 @@ pub fn rows(size: Size) -> Vec<Row> {
         verify("chain_160", protocols::chain(160)),
         verify("fan_out_80", protocols::fan_out(80)),
         verify("choices_30", protocols::choices(30)),
-    ]
+    ];
+    rows.extend(corpus::sound_files().map(|files| {
+        Row::new("verify/corpus_slowest", Target::LEVEL, move || slowest(&warm, &files))
+            .beside("one second", || SECOND)
+            .slow()
+    }));
+    rows
+}
+
+/// The longest build of a program that includes one of these files.
+fn slowest(package: &Package, files: &[PathBuf]) -> f64 {
+    let program = |file| programs::declaring(format!("include {file:?};"));
+    package.build("corpus", &program(&files[0]), 0);
+    let builds = files.iter().map(|file| package.build("corpus", &program(file), 1));
+    nanos_each(builds.max().expect("the corpus has files"), 1)
 }
 
 fn cold(dependencies: Dependencies, program: &str) -> f64 {
