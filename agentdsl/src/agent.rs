@@ -108,7 +108,7 @@ pub trait Agent: Program {
         self.mind().world().reserve(name.into())
     }
 
-    /// The agent with this name.
+    /// The agent with this name. A network's address gives a remote one, without asking if it exists.
     fn lookup(&self, name: &str) -> Option<Peer> {
         self.mind().world().lookup(name)
     }
@@ -118,7 +118,7 @@ pub trait Agent: Program {
     where
         Self: Accepts<Ended, Reply = ()>,
     {
-        other.into().0.into_iter().for_each(|cell| cell.watch(self.addr().into()));
+        other.into().local("watched").into_iter().for_each(|cell| cell.watch(self.addr().into()));
     }
 
     /// Offers a service, until the agent deregisters or ends.

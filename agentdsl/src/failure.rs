@@ -28,6 +28,11 @@ struct Details {
 
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(
+    feature = "remote",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "snake_case")
+)]
 #[non_exhaustive]
 pub enum FailureKind {
     /// A plan called `fail!` or passed an error up with `?`, or another intention failed the goal.

@@ -21,6 +21,8 @@ mod mail;
 mod message;
 mod protocol;
 pub mod protocols;
+#[cfg(feature = "remote")]
+pub mod remote;
 mod report;
 mod runtime;
 mod show;

@@ -13,6 +13,7 @@ use std::ops::{BitAnd, BitOr, BitXor, Not};
 /// assert_eq!(ask.reply("4").thread, "sums");
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "remote", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub struct Message {
     /// The recipient's name.
     pub to: String,

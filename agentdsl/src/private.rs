@@ -53,6 +53,9 @@ pub use crate::protocol::variables::{Variables, VariablesOf, enactment};
 pub use crate::protocol::visit::{ParameterVisitor, VisitParameters};
 pub use crate::runtime::baton::Baton;
 pub use crate::runtime::defer::Deferred;
+pub use crate::runtime::exposure::{
+    BeliefVisitor, GoalVisitor, Layout, MessageVisitor, RuleVisitor, VisitEndpoints, VisitRemote,
+};
 pub use crate::runtime::mind::Mind;
 pub use crate::runtime::plan::{Chosen, LAST_RANK, body};
 pub use crate::runtime::program::{Event, Program};

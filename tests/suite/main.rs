@@ -13,11 +13,15 @@ mod intentions;
 mod jason;
 mod libraries;
 mod lifecycle;
+#[cfg(feature = "remote")]
+mod lines;
 mod mail;
 mod package;
 mod parallel;
 mod preemption;
 mod protocols;
+#[cfg(feature = "remote")]
+mod remote;
 mod rules;
 mod society;
 mod spade;

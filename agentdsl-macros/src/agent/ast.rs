@@ -20,6 +20,7 @@ pub(super) struct Agent {
     pub plans: Vec<Plan>,
     pub accepts: Vec<Type>,
     pub roles: Vec<Role>,
+    pub exposures: Vec<Exposure>,
     pub functions: Vec<Item>,
     /// The names of declarations that had errors.
     pub broken: Vec<String>,
@@ -62,6 +63,8 @@ pub(super) struct Goal {
 pub(super) struct Plan {
     pub lints: TokenStream,
     pub atomic: bool,
+    /// The marks that it has.
+    pub doors: Vec<Door>,
     /// The trigger's first token.
     pub span: Span,
     pub trigger: Trigger,
@@ -99,6 +102,29 @@ pub(super) enum ProtocolEvent {
 pub(super) struct Role {
     pub path: syn::Path,
     pub auto: bool,
+}
+
+/// One `#[remote]` or `#[endpoint("name")]`.
+pub(super) struct Exposure {
+    pub door: Door,
+    /// The name on the wire.
+    pub name: String,
+    pub span: Span,
+    pub subject: Subject,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Door {
+    Remote,
+    Endpoint,
+}
+
+#[derive(Clone)]
+pub(super) enum Subject {
+    Message(Box<Type>),
+    Goal(Ident),
+    /// A belief or a rule.
+    Relation(Ident),
 }
 
 impl Belief {

@@ -29,6 +29,27 @@ fn headers() {
 }
 
 #[test]
+fn marks_for_the_network() {
+    check(
+        expand,
+        ROBOT,
+        &[
+            ("#[«remote] belief level: u8;", "declare it as `pub`"),
+            ("#[«remote] goal rest; +!rest => {}", "declare it as `pub`"),
+            ("#[«remote] +busy => {}", "only a plan for a message"),
+            ("«#[endpoint(\"a\")] pub belief level;", "does not apply to a belief"),
+            ("«#[endpoint] on Ping => {}", "a name in quotes"),
+            ("«#[remote(ping)] on Ping => {}", "a name in quotes"),
+            ("#[«remote] accepts Vec<u8>;", "needs a name"),
+            ("#[remote] on a::Ping => {} #[«remote] on b::Ping => {}", "already goes by"),
+            ("#[remote] on Ping if busy => {} #[«remote(\"p\")] on Ping => {}", "here too"),
+            ("#[remote] on Ping if busy => {} «on Ping => {}", "is not `#[remote]`"),
+            ("«#[remot] on Ping => {}", "did you mean `remote`?"),
+        ],
+    );
+}
+
+#[test]
 fn declarations() {
     check(
         expand,

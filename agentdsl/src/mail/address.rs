@@ -3,6 +3,7 @@
 use std::future::Future;
 use std::sync::Arc;
 
+use super::abroad::{Export, Purpose};
 use super::cell::{AnyCell, Cell, Envelope, Limit};
 use super::error::{Refusal, SendError};
 use super::letter::{self, Accepts};
@@ -19,7 +20,8 @@ use crate::{Exit, Handle, Peer};
 
 /// The address of an agent of type `A`. It is cheap to clone, and works from any thread.
 ///
-/// What one agent sends to another arrives in order, replies included.
+/// What one agent sends to another arrives in order, replies included. The agent may be in another
+/// process, where only what it marks `#[remote]` can reach it.
 pub struct Addr<A: Program>(pub(crate) Arc<Cell<A>>);
 
 impl<A: Program> Addr<A> {
@@ -47,6 +49,15 @@ impl<A: Program> Addr<A> {
         self.recipient().send_when_ready(message)
     }
 
+    /// Sends a message now, and gives a future that ends once it is in safe hands: in the agent's
+    /// mailbox, or for a remote agent, acknowledged by the network. No plan need have run.
+    pub fn send_acknowledged<M: Send + 'static>(&self, message: M) -> Ask<()>
+    where
+        A: Accepts<M>,
+    {
+        self.recipient().send_acknowledged(message)
+    }
+
     /// Sends a message now, and gives a future of its plan's answer or failure.
     #[inline]
     pub fn ask<M: Send + 'static>(&self, message: M) -> Ask<A::Reply>
@@ -71,6 +82,9 @@ impl<A: Program> Addr<A> {
     where
         A: Pursues<G> + Offers<G>,
     {
+        if self.0.identity.abroad().is_some() {
+            return Handle::remote(self.peer().ask_abroad(Export::of(Purpose::Goal, &goal)));
+        }
         let from = turn::current();
         Handle::remote(self.request::<G, _>(move |agent, responder| {
             Some(pursuit::intention(agent, goal, Some(from), responder))
@@ -85,7 +99,7 @@ impl<A: Program> Addr<A> {
     where
         A: Shares<B>,
     {
-        self.inform(fact, A::told)
+        self.inform(fact, Purpose::Tell, A::told)
     }
 
     /// Withdraws this sender's support for a fact. The agent keeps it while others support it.
@@ -96,7 +110,7 @@ impl<A: Program> Addr<A> {
     where
         A: Shares<B>,
     {
-        self.inform(fact, A::untold)
+        self.inform(fact, Purpose::Untell, A::untold)
     }
 
     /// Asks for all the facts of one of the agent's `pub` beliefs or rules, oldest first.
@@ -104,6 +118,9 @@ impl<A: Program> Addr<A> {
     where
         A: Believes<B> + crate::belief::Reveals<B>,
     {
+        if self.0.identity.abroad().is_some() {
+            return self.peer().ask_abroad(Export::about::<B>(Purpose::Facts, &()));
+        }
         self.request::<B, _>(|agent, responder| {
             plan::conclude(Ok(agent.all_facts()), Some(responder));
             None
@@ -121,7 +138,7 @@ impl<A: Program> Addr<A> {
 
     /// Asks the agent to stop once it has handled the mail that it already has.
     pub fn stop(&self) {
-        self.0.request_stop();
+        self.peer().stop();
     }
 
     /// Waits for the agent to end.
@@ -154,6 +171,7 @@ impl<A: Program> Addr<A> {
     fn inform<B: Send + 'static>(
         &self,
         fact: B,
+        purpose: Purpose,
         apply: fn(&mut A, B, Peer),
     ) -> Result<(), SendError<B>> {
         let from = turn::current();
@@ -161,7 +179,7 @@ impl<A: Program> Addr<A> {
             .post(fact, Limit::Applies, |fact| {
                 Envelope::Errand(Box::new(News { fact, from, apply }))
             })
-            .map_err(|(fact, why)| SendError::new(fact, self.peer(), why))
+            .or_else(|(fact, why)| recipient::reroute(fact, purpose, self.peer(), why))
     }
 }
 

@@ -11,6 +11,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
+use super::abroad::Abroad;
 use super::error::Refusal;
 use super::letter::Bounce;
 use super::peer::{Ended, Exit, Peer};
@@ -29,6 +30,7 @@ pub(crate) struct Cell<A: Program> {
     mailbox: BriefLock<Mailbox<A>>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Identity {
     pub world: Arc<World>,
     pub name: Option<Box<str>>,
@@ -36,6 +38,24 @@ pub(crate) struct Identity {
     pub id: u64,
     /// Its place in the world's registry.
     pub slot: u32,
+    #[cfg(feature = "remote")]
+    pub abroad: Option<Box<Abroad>>,
+}
+
+impl Identity {
+    /// The way to the agent, if it is in another process.
+    #[inline]
+    pub(crate) fn abroad(&self) -> Option<&Abroad> {
+        cfg_select! {
+            feature = "remote" => self.abroad.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// A copy for another cell of the same agent, which must be abroad.
+    pub(crate) fn of_stand_in(&self) -> Option<Self> {
+        self.abroad().map(|_| self.clone())
+    }
 }
 
 pub(crate) struct Mailbox<A: Program> {
@@ -91,7 +111,7 @@ impl<A: Program> Cell<A> {
             backlog: 0,
             asleep: false,
             stopping: false,
-            closed: false,
+            closed: identity.abroad().is_some(),
         };
         Arc::new(Self { identity, mailbox: BriefLock::new(mailbox) })
     }
@@ -247,10 +267,15 @@ pub(crate) trait AnyCell: Any + Send + Sync {
     fn identity(&self) -> &Identity;
     /// Its own name, or else its type's.
     fn name(&self) -> &str;
+    /// Its type's name.
+    #[cfg(feature = "remote")]
+    fn kind(&self) -> &'static str;
     fn post_signal(&self, signal: Signal);
     fn request_stop(&self);
     fn exit(&self) -> Option<Exit>;
     fn is_closed(&self) -> bool;
+    #[cfg(feature = "remote")]
+    fn is_full(&self) -> bool;
     fn watch(self: Arc<Self>, watcher: Recipient<Ended>);
     fn poll_for(&self, what: Awaited, key: &mut Option<usize>, cx: &Context<'_>) -> Poll<()>;
     fn stop_waiting(&self, what: Awaited, key: usize);
@@ -277,11 +302,17 @@ impl Waiting {
 pub(crate) fn wait_for(cell: Arc<dyn AnyCell>, what: Awaited) -> impl Future<Output = ()> + Send {
     let mut waiter =
         OnDrop((cell, None), move |(cell, key): &mut (Arc<dyn AnyCell>, Option<_>)| {
-            key.inspect(|key| cell.stop_waiting(what, *key));
+            key.inspect(|key| match (cell.identity().abroad(), what) {
+                (Some(abroad), Awaited::Room) => abroad.route.stop_waiting(*key),
+                _ => cell.stop_waiting(what, *key),
+            });
         });
     poll_fn(move |cx| {
         let OnDrop((cell, key), _) = &mut waiter;
-        cell.poll_for(what, key, cx)
+        match (cell.identity().abroad(), what) {
+            (Some(abroad), Awaited::Room) => abroad.route.poll_room(key, cx),
+            _ => cell.poll_for(what, key, cx),
+        }
     })
 }
 
@@ -292,6 +323,11 @@ impl<A: Program> AnyCell for Cell<A> {
 
     fn name(&self) -> &str {
         self.identity.name.as_deref().unwrap_or(A::NAME)
+    }
+
+    #[cfg(feature = "remote")]
+    fn kind(&self) -> &'static str {
+        A::NAME
     }
 
     fn post_signal(&self, signal: Signal) {
@@ -311,6 +347,11 @@ impl<A: Program> AnyCell for Cell<A> {
 
     fn is_closed(&self) -> bool {
         self.lock().closed
+    }
+
+    #[cfg(feature = "remote")]
+    fn is_full(&self) -> bool {
+        self.check_room() == Err(Refusal::Full)
     }
 
     fn watch(self: Arc<Self>, watcher: Recipient<Ended>) {

@@ -13,29 +13,53 @@ pub(crate) enum Refusal {
 }
 
 impl Refusal {
-    fn explain(self, what: impl fmt::Display, recipient: &Peer) -> String {
+    pub(crate) fn failure(self, what: impl fmt::Display, recipient: &Peer) -> Failure {
+        Undeliverable::from(self).failure(what, recipient)
+    }
+}
+
+pub(crate) enum Undeliverable {
+    Refused(Refusal),
+    /// It cannot be put on the network, for this reason.
+    #[cfg_attr(not(feature = "remote"), allow(dead_code))]
+    Unfit(String),
+}
+
+impl From<Refusal> for Undeliverable {
+    fn from(why: Refusal) -> Self {
+        Self::Refused(why)
+    }
+}
+
+impl Undeliverable {
+    fn explain(&self, what: impl fmt::Display, recipient: &Peer) -> String {
         match self {
-            Self::Full => format!("{what} was not delivered: the backlog of `{recipient}` is full"),
-            Self::Stopped => format!("{what} was not delivered: `{recipient}` has stopped"),
+            Self::Refused(Refusal::Full) => {
+                format!("{what} was not delivered: the backlog of `{recipient}` is full")
+            }
+            Self::Refused(Refusal::Stopped) => {
+                format!("{what} was not delivered: `{recipient}` has stopped")
+            }
+            Self::Unfit(why) => format!("{what} was not sent to `{recipient}`: {why}"),
         }
     }
 
-    pub(crate) fn failure(self, what: impl fmt::Display, recipient: &Peer) -> Failure {
+    pub(crate) fn failure(&self, what: impl fmt::Display, recipient: &Peer) -> Failure {
         Failure::new(FailureKind::Undelivered, self.explain(what, recipient))
     }
 }
 
-/// The recipient has stopped or its backlog is full, so here is the message back.
+/// The message, given back: its recipient has stopped or is full, or it cannot cross the network.
 pub struct SendError<M> {
     /// The lock only makes the error `Sync`, as `?` needs, whatever the message is.
     message: Mutex<M>,
     recipient: Peer,
-    why: Refusal,
+    why: Undeliverable,
 }
 
 impl<M> SendError<M> {
     #[cold]
-    pub(crate) fn new(message: M, recipient: Peer, why: Refusal) -> Self {
+    pub(crate) fn new(message: M, recipient: Peer, why: Undeliverable) -> Self {
         Self { message: Mutex::new(message), recipient, why }
     }
 
@@ -44,9 +68,9 @@ impl<M> SendError<M> {
         self.message.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// True if the backlog was full, and false if the recipient has stopped.
+    /// True if the backlog was full, so that sending it again later may work.
     pub fn is_full(&self) -> bool {
-        self.why == Refusal::Full
+        matches!(self.why, Undeliverable::Refused(Refusal::Full))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Addresses, mailboxes and replies: how anything reaches an agent.
 
+pub(crate) mod abroad;
 pub(crate) mod address;
 pub(crate) mod cell;
 pub(crate) mod error;

@@ -6,7 +6,7 @@ use std::future::Future;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use super::cell::{AnyCell, Awaited, wait_for};
+use super::cell::{AnyCell, Awaited, Cell, wait_for};
 use crate::show::TypeName;
 use crate::{Addr, Agent, Failure, FailureKind, Recipient, Report};
 
@@ -43,16 +43,23 @@ impl Peer {
         self.0.as_ref().map_or("outside", |cell| cell.name())
     }
 
-    /// Whether this is an agent that still takes mail.
+    /// Whether this is an agent that still takes mail. A remote one does while its network is open.
     #[must_use]
     pub fn is_alive(&self) -> bool {
-        self.0.as_ref().is_some_and(|cell| !cell.is_closed())
+        match self.abroad() {
+            Some(abroad) => !abroad.route.is_closed(),
+            None => self.0.as_ref().is_some_and(|cell| !cell.is_closed()),
+        }
     }
 
     /// Its typed address, if it is an `A`.
     #[must_use]
     pub fn addr<A: Agent>(&self) -> Option<Addr<A>> {
-        (self.0.clone()? as Arc<dyn Any + Send + Sync>).downcast().ok().map(Addr)
+        let cell = self.0.clone()?;
+        if self.abroad().is_some_and(|abroad| abroad.kind.as_deref() == Some(A::NAME)) {
+            return cell.identity().of_stand_in().map(Cell::new).map(Addr);
+        }
+        (cell as Arc<dyn Any + Send + Sync>).downcast().ok().map(Addr)
     }
 
     /// A way to send it `M`.
@@ -70,9 +77,14 @@ impl Peer {
     pub fn replying<M: Send + 'static, R: Send + 'static>(
         &self,
     ) -> Result<Recipient<M, R>, Failure> {
-        let port = self.0.clone().and_then(|cell| cell.port(TypeId::of::<Recipient<M, R>>()));
-        port.and_then(|port| port.downcast().ok()).map(|port| *port).ok_or_else(|| {
-            let text = format!("`{self}` is not a `{}`", TypeName::of::<Recipient<M, R>>());
+        let found = self.0.clone().and_then(|cell| match self.abroad() {
+            None => cell.port(TypeId::of::<Recipient<M, R>>())?.downcast().ok().map(|port| *port),
+            Some(abroad) => (abroad.route.carries(self, TypeId::of::<M>(), TypeId::of::<R>()))
+                .then(|| Recipient::distant(cell)),
+        });
+        found.ok_or_else(|| {
+            let hint = self.abroad().map_or("", |_| " that this node knows of: mark its plan `#[remote]`, and pass its type to `know`");
+            let text = format!("`{self}` is not a `{}`{hint}", TypeName::of::<Recipient<M, R>>());
             Failure::new(FailureKind::Undelivered, text)
         })
     }
@@ -87,14 +99,25 @@ impl Peer {
         sent.map_err(|refused| Failure::new(FailureKind::Undelivered, refused))
     }
 
-    /// Asks it to stop once it has handled the mail that it already has.
+    /// Asks it to stop once it has handled the mail that it already has. A remote agent
+    /// cannot be stopped from here, and trying is reported.
     pub fn stop(&self) {
-        self.0.iter().for_each(|cell| cell.request_stop());
+        self.local("stopped").iter().for_each(|cell| cell.request_stop());
     }
 
-    /// Waits for it to end.
+    /// Its cell, for something that cannot be done to a remote agent.
+    pub(crate) fn local(&self, done: &str) -> Option<Arc<dyn AnyCell>> {
+        if self.abroad().is_none() {
+            return self.0.clone();
+        }
+        let text = format!("`{self}` is in another process, so it cannot be {done} from here");
+        self.report(Failure::new(FailureKind::Undelivered, text));
+        None
+    }
+
+    /// Waits for it to end. The end of a remote agent cannot be seen, and trying is reported.
     pub fn ended(&self) -> impl Future<Output = Exit> + Send + use<> {
-        let cell = self.0.clone();
+        let cell = self.local("watched");
         async move {
             let Some(cell) = cell else { return std::future::pending().await };
             wait_for(cell.clone(), Awaited::End).await;
@@ -131,6 +154,7 @@ impl Peer {
 impl PartialEq for Peer {
     fn eq(&self, other: &Self) -> bool {
         self.address() == other.address()
+            || (self.abroad().is_some() && other.abroad().is_some() && self.id() == other.id())
     }
 }
 
@@ -139,7 +163,9 @@ impl Eq for Peer {}
 /// The order of spawning.
 impl Ord for Peer {
     fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        (self.id(), self.address()).cmp(&(other.id(), other.address()))
+        // A remote agent may have several cells, and its id is unique among all worlds.
+        let place = |it: &Self| (it.id(), if it.abroad().is_some() { 0 } else { it.address() });
+        place(self).cmp(&place(other))
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::{Any, TypeId};
 use std::future::Future;
 use std::sync::Arc;
 
+use super::abroad::{Export, Purpose, Wanted};
 use super::cell::{AnyCell, Awaited, Cell, Envelope, Limit, wait_for};
 use super::error::{Refusal, SendError};
 use super::letter::{self, Accepts, Letter};
@@ -11,7 +12,6 @@ use super::peer::behaves_as_peer;
 use super::reply::{self, Ask, Responder};
 use crate::runtime::plan::Plan;
 use crate::runtime::program::{Errand, Program};
-use crate::show::TypeName;
 use crate::{Handle, Peer};
 
 /// The address of any agent that accepts `M` and answers with `R`.
@@ -61,25 +61,39 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, A::Reply> for Cell<A> {
 }
 
 #[inline]
-pub(super) fn send<M, R: Send + 'static>(
+pub(super) fn send<M: 'static, R: Send + 'static>(
     port: &Arc<impl Port<M, R> + ?Sized>,
     message: M,
 ) -> Result<(), SendError<M>> {
-    port.post(message, None, Limit::Applies).map_err(|((message, _), why)| {
-        SendError::new(message, Peer(Some(port.clone().cell())), why)
+    port.post(message, None, Limit::Applies).or_else(|((message, _), why)| {
+        reroute(message, Purpose::Message, Peer(Some(port.clone().cell())), why)
     })
 }
 
+/// Sends on what a mailbox has refused, if its agent is abroad, or else gives it back.
+#[cold]
+pub(super) fn reroute<M: 'static>(
+    message: M,
+    purpose: Purpose,
+    to: Peer,
+    why: Refusal,
+) -> Result<(), SendError<M>> {
+    let sent = to.reroute(why, Export::of(purpose, &message));
+    sent.map_err(|why| SendError::new(message, to, why))
+}
+
 #[inline]
-pub(super) fn ask<M, R: Send + 'static>(
+pub(super) fn ask<M: 'static, R: Send + 'static>(
     port: &Arc<impl Port<M, R> + ?Sized>,
     message: M,
 ) -> Ask<R> {
     let (responder, ask) = reply::channel_to(&**port);
-    if let Err(((_, responder), why)) = port.post(message, Some(responder), Limit::Applies) {
-        let recipient = Peer(Some(port.clone().cell()));
-        let failure = why.failure(format_args!("`{}`", TypeName::of::<M>()), &recipient);
-        letter::refuse(responder, failure, &recipient);
+    if let Err(((message, Some(responder)), why)) =
+        port.post(message, Some(responder), Limit::Applies)
+    {
+        let (wanted, export) =
+            (Wanted::Answer(Box::new(responder)), Export::of(Purpose::Message, &message));
+        Peer(Some(port.clone().cell())).reroute_for(wanted, why, export);
     }
     ask
 }
@@ -111,6 +125,22 @@ impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
         }
     }
 
+    /// See [`Addr::send_acknowledged`](crate::Addr::send_acknowledged).
+    pub fn send_acknowledged(&self, message: M) -> Ask<()> {
+        let (responder, ask) = reply::channel();
+        match self.0.post(message, None, Limit::Applies) {
+            Ok(()) => responder.reply(()),
+            Err(((message, _), why)) => {
+                self.peer().reroute_for(
+                    Wanted::Receipt(responder),
+                    why,
+                    Export::of(Purpose::Message, &message),
+                );
+            }
+        }
+        ask
+    }
+
     /// See [`Addr::ask`](crate::Addr::ask).
     #[inline]
     pub fn ask(&self, message: M) -> Ask<R> {
@@ -132,6 +162,11 @@ impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
     #[must_use]
     pub fn peer(&self) -> Peer {
         Peer(Some(self.0.clone().cell()))
+    }
+
+    /// For an agent that is abroad, whatever its type.
+    pub(crate) fn distant(cell: Arc<dyn AnyCell>) -> Self {
+        Self(Arc::new(Distant(cell)))
     }
 
     /// Sends news that the agent asked for. It is never refused, and of no use once the agent ends.
@@ -172,6 +207,31 @@ impl<A: Program> Lookup<'_, A> {
 impl<A: Program> std::fmt::Debug for Lookup<'_, A> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Lookup").finish_non_exhaustive()
+    }
+}
+
+/// It refuses everything, as the mailbox of an agent that is abroad does.
+struct Distant(Arc<dyn AnyCell>);
+
+impl<M, R> Port<M, R> for Distant {
+    fn post(
+        &self,
+        message: M,
+        responder: Option<Responder<R>>,
+        _: Limit,
+    ) -> Result<(), Refused<M, R>>
+    where
+        R: Send + 'static,
+    {
+        Err(((message, responder), Refusal::Stopped))
+    }
+
+    fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
+        self.0.clone()
+    }
+
+    fn name(&self) -> &str {
+        self.0.name()
     }
 }
 

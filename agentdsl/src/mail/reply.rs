@@ -140,6 +140,10 @@ impl<T: Send + 'static> Responder<T> {
         self.0.as_ref().is_some_and(|slot| slot.cancelled.load(Acquire))
     }
 
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.0.as_ref().is_none_or(|slot| slot.exchange.lock().abandoned)
+    }
+
     pub(crate) fn wake_on_cancel(&self, cx: &Context<'_>) {
         if let Some(slot) = &self.0 {
             remember(&mut slot.exchange.lock().worker, cx);
@@ -222,10 +226,14 @@ pub struct Ask<T>(Option<Arc<Slot<T>>>);
 
 impl<T> Ask<T> {
     pub(crate) fn cancel(&self) {
-        let Some(slot) = &self.0 else { return };
+        self.mark_cancelled().into_iter().for_each(Waker::wake);
+    }
+
+    /// Gives the waker of whoever is working on the answer.
+    pub(crate) fn mark_cancelled(&self) -> Option<Waker> {
+        let slot = self.0.as_ref()?;
         slot.cancelled.store(true, Release);
-        let worker = slot.exchange.lock().worker.take();
-        worker.into_iter().for_each(Waker::wake);
+        slot.exchange.lock().worker.take()
     }
 
     pub(crate) fn has_arrived(&self) -> bool {

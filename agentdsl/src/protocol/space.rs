@@ -61,9 +61,9 @@ pub enum SpaceError {
     /// One player would be in too many casts.
     #[error("a player would be in more than {MOST_CASTS} casts; use several spaces")]
     TooManyCasts,
-    /// A space with a remote player was given two players for one role.
+    /// A space with a player over UDP was given two players for one role.
     #[error(
-        "a space with a remote player has one player for each role, because its name is all that \
+        "a space with a player over UDP has one player for each role, because its name is all that \
          tells casts apart on the network; open a space of another name for each `{0}`"
     )]
     SeveralCasts(&'static str),
@@ -93,7 +93,7 @@ impl<P: Protocol> Space<P> {
             print_key: P::print_key,
             expiry: hours(7 * 24),
             retention: Retention { count: 100_000, time: hours(1) },
-            networked: false,
+            one_cast: false,
             company: Mutex::new(company),
         };
         Casting { stage, players: Vec::new(), protocol: PhantomData }
@@ -182,9 +182,9 @@ impl<P: Protocol> Casting<P> {
     }
 
     /// Casts a player that is in another process.
-    #[cfg(feature = "udp")]
-    pub(crate) fn cast_port(mut self, role: usize, port: Arc<dyn Port>) -> Self {
-        self.stage.networked = true;
+    #[cfg(feature = "remote")]
+    pub(crate) fn cast_port(mut self, role: usize, port: Arc<dyn Port>, one_cast: bool) -> Self {
+        self.stage.one_cast |= one_cast;
         self.players.push((role, port));
         self
     }

@@ -22,8 +22,8 @@ pub(crate) struct Stage {
     pub print_key: fn(usize) -> Printer,
     pub expiry: Duration,
     pub retention: Retention,
-    /// Some player is in another process.
-    pub(super) networked: bool,
+    /// Some player is on a network whose messages do not say which cast they belong to.
+    pub(super) one_cast: bool,
     pub(super) company: Mutex<Company>,
 }
 
@@ -69,7 +69,28 @@ impl Stage {
         casts.into_iter().map(|players| Cast::new(self.clone(), players.into())).collect()
     }
 
-    /// The one cast of a networked space, if every role has its player.
+    /// The cast of these players, one for each role. The error is a role that one does not play.
+    #[cfg(feature = "remote")]
+    pub(crate) fn cast_of(
+        self: &Arc<Self>,
+        peers: Vec<Peer>,
+    ) -> Result<Arc<Cast>, (Peer, &'static str)> {
+        let company = lock(&self.company);
+        let player = |member: (usize, Peer)| {
+            let players = &company.players[member.0];
+            let at = company
+                .members
+                .get(&member)
+                .and_then(|number| players.binary_search_by_key(number, |it| it.number).ok());
+            at.map(|at| players[at].clone()).ok_or((member.1, self.schema.roles[member.0].name))
+        };
+        Ok(Cast::new(
+            self.clone(),
+            peers.into_iter().enumerate().map(player).collect::<Result<_, _>>()?,
+        ))
+    }
+
+    /// The cast of a space that has only one, if every role has its player.
     #[cfg(feature = "udp")]
     pub(crate) fn only_cast(self: &Arc<Self>) -> Option<Arc<Cast>> {
         let company = lock(&self.company);
@@ -131,7 +152,7 @@ impl Stage {
             return Err(SpaceError::AlreadyPlays(peer, schema.name));
         } else if company.players[role].len() >= schema.max {
             return Err(SpaceError::Full { role: schema.name, max: schema.max });
-        } else if self.networked && !company.players[role].is_empty() {
+        } else if self.one_cast && !company.players[role].is_empty() {
             return Err(SpaceError::SeveralCasts(schema.name));
         } else if sizes().fold(1, usize::saturating_mul) / sizes().min().unwrap_or(1) > MOST_CASTS {
             return Err(SpaceError::TooManyCasts);

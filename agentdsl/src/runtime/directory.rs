@@ -1,8 +1,9 @@
 //! Who offers which service, and who wants to hear when that changes.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, Weak};
 
+use crate::mail::abroad::Border;
 use crate::sync::lock;
 use crate::{Peer, Recipient};
 
@@ -33,6 +34,7 @@ struct Listings {
     services: HashMap<String, Service>,
     /// The services that each agent offers or follows, so that its end costs no search.
     by_agent: HashMap<u64, Vec<String>>,
+    borders: Vec<Weak<dyn Border>>,
 }
 
 /// Keyed by agent id, which is the order of spawning.
@@ -46,6 +48,15 @@ impl Service {
     /// Called under the directory's lock, so that every subscriber sees changes in one order.
     fn announce(&self, change: &Provider) {
         self.subscribers.values().for_each(|subscriber| subscriber.notify(change.clone()));
+    }
+}
+
+fn tell_borders(borders: &[Weak<dyn Border>], service: &str, who: &Peer, listed: bool) {
+    if who.abroad().is_none() {
+        borders
+            .iter()
+            .filter_map(Weak::upgrade)
+            .for_each(|it| it.note_listing(service, who, listed));
     }
 }
 
@@ -64,12 +75,16 @@ impl Listings {
             listing.subscribers.remove(&who.id());
         }
         if let Some(who) = listing.providers.remove(&who.id()) {
+            tell_borders(&self.borders, service, &who, false);
             listing.announce(&Provider::Left { service: service.to_owned(), who });
         }
         if !listing.subscribers.contains_key(&who.id())
             && let Some(joined) = self.by_agent.get_mut(&who.id())
         {
             joined.retain(|it| it != service);
+            if joined.is_empty() {
+                self.by_agent.remove(&who.id());
+            }
         }
         if listing.providers.is_empty() && listing.subscribers.is_empty() {
             self.services.remove(service);
@@ -82,7 +97,30 @@ impl Directory {
         let mut listings = lock(&self.0);
         let listing = listings.join(service, &who);
         if listing.providers.insert(who.id(), who.clone()).is_none() {
-            listing.announce(&Provider::Arrived { service: service.to_owned(), who });
+            listing.announce(&Provider::Arrived { service: service.to_owned(), who: who.clone() });
+            tell_borders(&listings.borders, service, &who, true);
+        }
+    }
+
+    /// The networks that this world is on.
+    pub(crate) fn borders(&self) -> Vec<Arc<dyn Border>> {
+        lock(&self.0).borders.iter().filter_map(Weak::upgrade).collect()
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn add_border(&self, border: Weak<dyn Border>) {
+        crate::sync::push_pruning(&mut lock(&self.0).borders, border, |it| it.strong_count() > 0);
+    }
+
+    /// Tells a network what the local agents of one type already offer.
+    #[cfg(feature = "remote")]
+    pub(crate) fn repeat_listings<A: crate::Agent>(&self, border: &dyn Border) {
+        for (service, listing) in &lock(&self.0).services {
+            let providers = listing
+                .providers
+                .values()
+                .filter(|who| who.abroad().is_none() && who.addr::<A>().is_some());
+            providers.for_each(|who| border.note_listing(service, who, true));
         }
     }
 

@@ -5,6 +5,7 @@
 pub(crate) mod baton;
 pub(crate) mod defer;
 pub(crate) mod directory;
+pub(crate) mod exposure;
 mod intentions;
 pub(crate) mod mind;
 pub(crate) mod plan;

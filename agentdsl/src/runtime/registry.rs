@@ -65,7 +65,14 @@ impl World {
         registry.living += usize::from(living);
         let slot =
             u32::try_from(registry.cells.vacant_key()).expect("fewer than four billion agents");
-        let cell = Cell::new(Identity { world: self.clone(), name, id: registry.created, slot });
+        let cell = Cell::new(Identity {
+            world: self.clone(),
+            name,
+            id: registry.created,
+            slot,
+            #[cfg(feature = "remote")]
+            abroad: None,
+        });
         registry.cells.insert(cell.clone());
         if let Some(name) = cell.identity.name.as_deref() {
             let cells = &registry.cells;
@@ -105,7 +112,22 @@ impl World {
     }
 
     pub(crate) fn lookup(&self, name: &str) -> Option<Peer> {
+        self.lookup_here(name)
+            .or_else(|| self.directory.borders().into_iter().find_map(|it| it.lookup(name)))
+    }
+
+    pub(crate) fn lookup_here(&self, name: &str) -> Option<Peer> {
         lock(&self.registry).named(name).map(|cell| Peer(Some(cell.clone())))
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn in_slot(&self, slot: usize) -> Option<Peer> {
+        lock(&self.registry).cells.get(slot).map(|cell| Peer(Some(cell.clone())))
+    }
+
+    #[cfg(feature = "remote")]
+    pub(crate) fn is_shutting_down(&self) -> bool {
+        lock(&self.registry).lingering.is_some()
     }
 
     pub(crate) fn living(&self) -> usize {

@@ -11,16 +11,14 @@ use tokio::time::Instant;
 use super::config::Config;
 use super::outbox::{Outbox, Outgoing};
 use super::seen::Seen;
-use super::wire::{Datagrams, Entry, NUMBERS_IN_A_RECEIPT, Receipt, Stamp};
-use crate::mail::error::Refusal;
-use crate::protocol::instance::Instance;
+use super::wire::{Datagrams, NUMBERS_IN_A_RECEIPT, Receipt, Stamp, to_json};
+use crate::remote::transport::Ticket;
 use crate::sync::lock;
-use crate::{Failure, FailureKind, Peer};
 
 pub(super) struct Link {
     pub address: SocketAddr,
-    /// Whoever is there, as plans see them.
-    pub peer: Peer,
+    /// What plans call whoever is there.
+    pub name: String,
     config: Config,
     run: u32,
     stamped: AtomicU64,
@@ -47,28 +45,25 @@ enum Kind {
 }
 
 impl Link {
-    pub(super) fn new(address: SocketAddr, peer: Peer, config: Config) -> Self {
+    pub(super) fn new(address: SocketAddr, config: Config) -> Self {
         let run = fastrand::Rng::with_seed(RandomState::new().hash_one(())).u32(..);
-        Self { address, peer, config, run, stamped: AtomicU64::new(0), state: Mutex::default() }
+        let name = format!("udp://{address}");
+        Self { address, name, config, run, stamped: AtomicU64::new(0), state: Mutex::default() }
     }
 
     pub(super) fn next_stamp(&self) -> Stamp {
         Stamp { run: self.run, number: self.stamped.fetch_add(1, Relaxed) }
     }
 
-    pub(super) fn check_room(&self) -> Result<(), Refusal> {
-        let state = lock(&self.state);
-        if state.closed {
-            return Err(Refusal::Stopped);
-        }
-        if state.outbox.len() < self.config.queue { Ok(()) } else { Err(Refusal::Full) }
+    pub(super) fn is_full(&self) -> bool {
+        lock(&self.state).outbox.len() >= self.config.queue
     }
 
     pub(super) fn send(&self, message: Outgoing) {
         let mut state = lock(&self.state);
         if state.closed {
             drop(state);
-            return self.give_up(&message.instance, "the node has closed");
+            return message.ticket.failed("the node has closed");
         }
         state.outbox.push(message);
     }
@@ -110,7 +105,10 @@ impl Link {
         if run == self.run {
             let mut state = lock(&self.state);
             state.kind = Kind::Node;
-            numbers.into_iter().for_each(|number| state.outbox.acknowledge(number));
+            let tickets =
+                Vec::from_iter(numbers.into_iter().filter_map(|it| state.outbox.acknowledge(it)));
+            drop(state);
+            tickets.into_iter().for_each(Ticket::accepted);
         }
     }
 
@@ -122,20 +120,22 @@ impl Link {
         let runs = owed.chunk_by(|a, b| a.run == b.run);
         for stamps in runs.flat_map(|run| run.chunks(NUMBERS_IN_A_RECEIPT)) {
             let numbers = stamps.iter().map(|stamp| stamp.number).collect();
-            datagrams.pack(&Entry::Receipt(Receipt(stamps[0].run, numbers)).to_json());
+            datagrams.pack(&to_json(&Receipt(stamps[0].run, numbers)));
         }
         let (kind, Config { tries, copies, .. }) = (state.kind, &self.config);
         let most_sends = if kind == Kind::Python { *copies } else { *tries };
         let spent = state.outbox.transmit(now, most_sends, &self.config, &mut datagrams);
         drop(state);
 
-        let hint = match kind {
-            Kind::Python => return datagrams,
-            Kind::Node => "",
-            Kind::Unheard => "; if that is a Python adapter which only listens, use `python_at`",
-        };
-        for instance in spent {
-            self.give_up(&instance, &format!("it was not acknowledged in {tries} tries{hint}"));
+        for ticket in spent {
+            match kind {
+                Kind::Python => ticket.accepted(),
+                Kind::Node => ticket.failed(format!("it was not acknowledged in {tries} tries")),
+                Kind::Unheard => ticket.failed(format!(
+                    "it was not acknowledged in {tries} tries; if that is a Python adapter which \
+                     only listens, use `python_at`"
+                )),
+            }
         }
         datagrams
     }
@@ -155,19 +155,10 @@ impl Link {
         lock(&self.state).closed = true;
     }
 
-    /// Nothing will be transmitted any more, so whatever is left is reported.
+    /// Nothing will be transmitted any more. Each ticket that is left reports its message.
     pub(super) fn abandon(&self) {
         self.close();
         let outbox = take(&mut lock(&self.state).outbox);
-        for instance in outbox.into_messages() {
-            self.give_up(&instance, "the runtime ended first; await `Node::close` before it does");
-        }
-    }
-
-    /// Tells the message's sender.
-    pub(super) fn give_up(&self, instance: &Instance, why: &str) {
-        let text = format!("{instance} may not have reached `{}`: {why}", self.peer);
-        let sender = instance.schema().sender.map(|role| instance.cast.players[role].port.peer());
-        sender.as_ref().unwrap_or(&self.peer).report(Failure::new(FailureKind::Undelivered, text));
+        drop(outbox);
     }
 }

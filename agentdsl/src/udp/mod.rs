@@ -7,20 +7,16 @@
 //! nothing, so it is sent each message a few times. Nothing is encrypted, and a player is known only
 //! by its address: use this on a network that you trust.
 
-mod codec;
-mod complaints;
 mod config;
 mod inbound;
 mod link;
 mod node;
 mod outbox;
 mod pump;
-mod remote;
 mod seen;
-mod stand_in;
+mod transport;
 mod wire;
 
-pub use self::codec::Networked;
 pub use self::config::Config;
 pub use self::node::Node;
-pub use self::remote::Remote;
+pub use crate::remote::{Networked, Remote};

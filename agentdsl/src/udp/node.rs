@@ -1,9 +1,9 @@
-//! A bound socket, and the spaces and remote addresses that it serves.
+//! A bound socket, and the remote addresses that it serves.
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::{fmt, io};
 
 use tokio::net::{ToSocketAddrs, UdpSocket};
@@ -12,12 +12,15 @@ use tokio::sync::{Notify, watch};
 use super::config::Config;
 use super::link::Link;
 use super::pump::Pump;
-use super::remote::Remote;
-use super::stand_in::stand_in;
-use crate::protocol::stage::Stage;
-use crate::runtime::world::World;
+use super::transport::{Udp, Way};
+use crate::System;
+use crate::remote::Remote;
+use crate::remote::transport::{Exchange, Limits};
 use crate::sync::lock;
-use crate::{Peer, SpaceError, System};
+
+/// The limits that matter are each link's own.
+const UNLIMITED: Limits =
+    Limits { queue: usize::MAX, queue_bytes: usize::MAX, message_size: usize::MAX };
 
 /// One UDP socket, through which a [`System`]'s agents play roles with other processes.
 ///
@@ -27,7 +30,7 @@ use crate::{Peer, SpaceError, System};
 pub struct Node(Arc<Owner>);
 
 struct Owner {
-    exchange: Arc<Exchange>,
+    station: Arc<Station>,
     address: SocketAddr,
     /// Its sender is dropped with the socket.
     running: watch::Receiver<()>,
@@ -56,18 +59,16 @@ impl Node {
     ) -> io::Result<Self> {
         let socket = UdpSocket::bind(address).await?;
         let address = socket.local_addr()?;
-        let exchange = Arc::new(Exchange {
-            me: stand_in(system.world(), address),
+        let station = Arc::new(Station {
+            exchange: Exchange::new(system, &format!("udp://{address}"), UNLIMITED, Udp),
             stir: Notify::new(),
-            world: system.world().clone(),
             config,
             closing: AtomicBool::new(false),
             links: Mutex::default(),
-            spaces: Mutex::default(),
         });
         let (alive, running) = watch::channel(());
-        tokio::spawn(Pump::new(socket, exchange.clone(), alive).run());
-        Ok(Self(Arc::new(Owner { exchange, address, running })))
+        tokio::spawn(Pump::new(socket, station.clone(), alive).run());
+        Ok(Self(Arc::new(Owner { station, address, running })))
     }
 
     /// Where it listens, with the port that was chosen if it asked for port 0.
@@ -79,35 +80,39 @@ impl Node {
     /// Whoever listens at `address`: another node, or a Python adapter. What it sends shows which.
     #[must_use]
     pub fn at(&self, address: SocketAddr) -> Remote {
-        Remote { node: self.clone(), link: self.exchange().link_or_new(address) }
+        self.through(self.station().link_or_new(address))
     }
 
     /// Like [`at`](Node::at), for a Python adapter that may never send anything, and would
     /// otherwise be taken for a node that is down.
     #[must_use]
     pub fn python_at(&self, address: SocketAddr) -> Remote {
-        let remote = self.at(address);
-        remote.link.expect_no_receipts();
-        remote
+        let link = self.station().link_or_new(address);
+        link.expect_no_receipts();
+        self.through(link)
+    }
+
+    fn through(&self, link: Arc<Link>) -> Remote {
+        self.station().exchange.remote(Arc::new(Way { node: self.clone(), link }), None)
     }
 
     /// Refuses further messages from local agents, waits until the earlier ones have been
     /// acknowledged or given up on, and frees the socket.
     pub async fn close(&self) {
-        self.exchange().close();
+        self.station().close();
         let mut running = self.0.running.clone();
         while running.changed().await.is_ok() {}
     }
 
-    pub(super) fn exchange(&self) -> &Exchange {
-        &self.0.exchange
+    pub(super) fn station(&self) -> &Station {
+        &self.0.station
     }
 }
 
 /// It must take no lock: the last owner may be a message that is being removed from a link.
 impl Drop for Owner {
     fn drop(&mut self) {
-        self.exchange.wind_down();
+        self.station.wind_down();
     }
 }
 
@@ -118,25 +123,22 @@ impl fmt::Debug for Node {
 }
 
 /// What a node's handles share with its pump. Only local code adds to it, never a datagram.
-pub(super) struct Exchange {
-    /// The node, as reports name it.
-    pub me: Peer,
+pub(super) struct Station {
+    pub exchange: Arc<Exchange>,
     /// Wakes the pump.
     pub stir: Notify,
-    world: Arc<World>,
     config: Config,
     closing: AtomicBool,
     links: Mutex<HashMap<SocketAddr, Arc<Link>>>,
-    spaces: Mutex<HashMap<String, Weak<Stage>>>,
 }
 
-impl Exchange {
+impl Station {
     pub(super) fn link(&self, address: SocketAddr) -> Option<Arc<Link>> {
         lock(&self.links).get(&address).cloned()
     }
 
     fn link_or_new(&self, address: SocketAddr) -> Arc<Link> {
-        let new = || Link::new(address, stand_in(&self.world, address), self.config.clone()).into();
+        let new = || Link::new(address, self.config.clone()).into();
         let link = lock(&self.links).entry(address).or_insert_with(new).clone();
         if self.is_closing() {
             link.close();
@@ -151,25 +153,6 @@ impl Exchange {
         links.values().cloned().collect()
     }
 
-    pub(super) fn space(&self, name: &str) -> Option<Arc<Stage>> {
-        lock(&self.spaces).get(name)?.upgrade()
-    }
-
-    /// Takes the messages that name this space, for as long as it exists.
-    pub(super) fn serve(&self, space: &Arc<Stage>) -> Result<(), SpaceError> {
-        let mut spaces = lock(&self.spaces);
-        let exists = |space: &Weak<Stage>| space.strong_count() > 0;
-        let holder = spaces.get(&space.name).filter(|it| exists(it));
-        if holder.is_some_and(|it| it.as_ptr() != Arc::as_ptr(space)) {
-            return Err(SpaceError::NameTaken(space.name.clone(), self.me.clone()));
-        }
-        if spaces.len() == spaces.capacity() {
-            spaces.retain(|_, space| exists(space));
-        }
-        spaces.insert(space.name.clone(), Arc::downgrade(space));
-        Ok(())
-    }
-
     pub(super) fn is_closing(&self) -> bool {
         self.closing.load(SeqCst)
     }
@@ -182,6 +165,7 @@ impl Exchange {
 
     /// Also refuses further messages, so that this comes about.
     pub(super) fn close(&self) {
+        self.exchange.close();
         self.wind_down();
         self.links().iter().for_each(|link| link.close());
     }

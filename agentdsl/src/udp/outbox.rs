@@ -1,13 +1,12 @@
 //! The messages for one address that are waiting or in flight. It reads no clock and does no I/O.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::Arc;
 
 use tokio::time::Instant;
 
 use super::config::Config;
 use super::wire::Datagrams;
-use crate::protocol::instance::Instance;
+use crate::remote::transport::Ticket;
 
 /// A window of large messages closes early, at about what a socket's buffer holds.
 const WINDOW_BYTES: usize = 128 * 1024;
@@ -15,7 +14,7 @@ const WINDOW_BYTES: usize = 128 * 1024;
 pub(super) struct Outgoing {
     pub number: u64,
     pub json: Vec<u8>,
-    pub instance: Arc<Instance>,
+    pub ticket: Ticket,
 }
 
 struct Flight {
@@ -46,10 +45,10 @@ impl Outbox {
         self.waiting.push_back(message);
     }
 
-    pub(super) fn acknowledge(&mut self, number: u64) {
-        if let Some(flight) = self.in_flight.remove(&number) {
-            self.bytes_in_flight -= flight.message.json.len();
-        }
+    pub(super) fn acknowledge(&mut self, number: u64) -> Option<Ticket> {
+        let Flight { message, .. } = self.in_flight.remove(&number)?;
+        self.bytes_in_flight -= message.json.len();
+        Some(message.ticket)
     }
 
     /// Counts each message in flight as not having been sent yet.
@@ -64,7 +63,7 @@ impl Outbox {
         most_sends: u32,
         config: &Config,
         datagrams: &mut Datagrams,
-    ) -> Vec<Arc<Instance>> {
+    ) -> Vec<Ticket> {
         let mut send = |flight: &mut Flight| {
             datagrams.pack(&flight.message.json);
             flight.due = now + config.pause(flight.sends);
@@ -75,7 +74,7 @@ impl Outbox {
             let is_spent = |_: &u64, it: &mut Flight| it.due <= now && it.sends >= most_sends;
             for (_, Flight { message, .. }) in self.in_flight.extract_if(.., is_spent) {
                 self.bytes_in_flight -= message.json.len();
-                spent.push(message.instance);
+                spent.push(message.ticket);
             }
             self.in_flight.values_mut().filter(|flight| flight.due <= now).for_each(&mut send);
             self.next_due = self.in_flight.values().map(|flight| flight.due).min();
@@ -91,11 +90,5 @@ impl Outbox {
             self.in_flight.insert(flight.message.number, flight);
         }
         spent
-    }
-
-    /// The messages in flight, and then those that were never sent.
-    pub(super) fn into_messages(self) -> impl Iterator<Item = Arc<Instance>> {
-        let in_flight = self.in_flight.into_values().map(|flight| flight.message);
-        in_flight.chain(self.waiting).map(|message| message.instance)
     }
 }

@@ -8,7 +8,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 
-use super::codec::Payload;
+use crate::remote::codec::Payload;
 
 /// Entries share a datagram up to this size, which Ethernet carries in one piece.
 const PACKED: usize = 1452;
@@ -23,17 +23,15 @@ pub(super) const LARGEST_ENTRY: usize = LARGEST_DATAGRAM - "[]".len();
 pub(super) const NUMBERS_IN_A_RECEIPT: usize = 64;
 
 /// One element of the array.
-#[derive(Serialize)]
-#[serde(untagged)]
 pub(super) enum Entry<'a> {
     Message(Message<'a>),
     Receipt(Receipt),
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Message<'a> {
+pub(super) struct Message<'a, P = Payload> {
     pub schema: Cow<'a, str>,
-    pub payload: Payload,
+    pub payload: P,
     pub meta: Meta<'a>,
 }
 
@@ -64,10 +62,8 @@ impl Stamp {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Receipt(pub u32, pub Vec<u64>);
 
-impl Entry<'_> {
-    pub(super) fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).expect("an entry has only strings, numbers and finished JSON")
-    }
+pub(super) fn to_json(entry: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(entry).expect("an entry has only strings, numbers and finished JSON")
 }
 
 impl<'de> Deserialize<'de> for Entry<'_> {

@@ -1,5 +1,6 @@
 //! Resolves an agent's names and applies the language's rules. It decides nothing about code.
 
+mod exposures;
 mod plans;
 pub(super) mod rules;
 
@@ -33,6 +34,7 @@ pub(super) fn check(agent: &mut Agent, errors: &mut Errors) -> Checked {
     rules::check(agent, &mut rules, &vocabulary, errors);
     agent.goals.iter_mut().for_each(|goal| check_goal(goal, &setting, errors));
     let bodies = plans::check(agent, &vocabulary, errors);
+    exposures::check(agent, errors);
     agent.functions.iter().for_each(|item| drop(frame::function(item, &setting, errors)));
     Checked { vocabulary, rules, bodies }
 }

@@ -2,6 +2,7 @@
 
 mod beliefs;
 mod clauses;
+mod exposures;
 mod goals;
 mod messages;
 mod plans;
@@ -58,6 +59,7 @@ pub(super) fn emit(
         printer.goals(),
         printer.messages(),
         printer.roles(),
+        printer.exposures(),
     ];
     let module = printer.module(krate);
     // With no brackets of ours, rustc offers to make a misspelt type a parameter, in a second error.

@@ -54,7 +54,7 @@ fn refuse_floats<'a>(
 }
 
 pub(super) fn belief(item: &Item, errors: &mut Errors) -> Option<Belief> {
-    let docs = item.docs("a belief", &[], errors);
+    let docs = item.docs("a belief", &["remote"], errors);
     let (name, keys, mut rest) = signature(item, errors)?;
     // A key may be given a name, for the reader.
     let key = |key: &Tokens| {
@@ -96,7 +96,7 @@ pub(super) fn belief(item: &Item, errors: &mut Errors) -> Option<Belief> {
 }
 
 pub(super) fn clause(item: &Item, errors: &mut Errors) -> Option<Clause> {
-    let docs = item.docs("a rule", &[], errors);
+    let docs = item.docs("a rule", &["remote"], errors);
     let (name, head, rest) = signature(item, errors)?;
     let column = |column: &Tokens| match find_colon(column) {
         Some(colon) => Some((
@@ -128,7 +128,7 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
     const CLAUSES: [&str; 3] = ["requires", "ensures", "until"];
 
     let [exclusive, backtrack, mut maintain] = FLAGS.map(|flag| item.take_flag(flag));
-    let docs = item.docs("a goal", &FLAGS, errors);
+    let docs = item.docs("a goal", &[&FLAGS[..], &["remote"]].concat(), errors);
     let (name, parameters, mut rest) = signature(&item, errors)?;
     let parameters =
         all(split_types(&parameters).into_iter().map(|it| parameter(it, &name, errors)))?;
@@ -196,7 +196,7 @@ fn listed(item: &Item) -> Vec<&Tokens> {
 }
 
 pub(super) fn accepts(item: &Item, errors: &mut Errors) -> Vec<Type> {
-    item.docs("`accepts`", &[], errors);
+    item.docs("`accepts`", &["remote", "endpoint"], errors);
     item.refuse_visibility("`accepts`", errors);
     listed(item).into_iter().filter_map(|ty| parse_type(ty, item.head.span(0), errors)).collect()
 }

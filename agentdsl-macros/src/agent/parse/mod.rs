@@ -1,13 +1,15 @@
 //! The grammar of `agent!`. It resolves no names.
 
 mod declarations;
+mod marks;
 mod plan;
 
 use proc_macro2::{Delimiter, Span};
 use quote::quote;
 use syn::parse::Parse;
 
-use super::ast::Agent;
+use self::marks::Marks;
+use super::ast::{Agent, Subject, Trigger};
 use super::library::{self, Marker};
 use crate::declaration::fields;
 use crate::declaration::item::{Grammar, Item};
@@ -101,15 +103,19 @@ pub(super) fn header(mut item: Item, errors: &mut Errors) -> Option<Agent> {
         plans,
         accepts,
         roles,
+        exposures: Vec::new(),
         functions,
         broken,
         lost_plans: false,
     })
 }
 
-pub(super) fn member(item: Item, source: usize, agent: &mut Agent, errors: &mut Errors) {
+pub(super) fn member(mut item: Item, source: usize, agent: &mut Agent, errors: &mut Errors) {
     let word = item.head.ident(0).map(ToString::to_string).unwrap_or_default();
     let name = item.head.ident(1).map(crate::tokens::text);
+    let marks = Marks::take(&mut item, errors);
+    let mut expose =
+        |subject, errors: &mut Errors| marks.apply(subject, &mut agent.exposures, errors);
     let parsed = match &*word {
         _ if item.is_function() => return agent.functions.push(item),
         "belief" | "rule" | "goal" | "accepts" | "plays" if item.body.is_some() => {
@@ -118,17 +124,38 @@ pub(super) fn member(item: Item, source: usize, agent: &mut Agent, errors: &mut 
             agent.lost_plans = true;
             None
         }
-        "belief" => declarations::belief(&item, errors).map(|it| agent.beliefs.push(it)),
-        "rule" => declarations::clause(&item, errors).map(|it| agent.clauses.push(it)),
-        "goal" => declarations::goal(item, errors).map(|it| agent.goals.push(it)),
-        "accepts" => return agent.accepts.extend(declarations::accepts(&item, errors)),
+        "belief" => declarations::belief(&item, errors).map(|it| {
+            expose(Subject::Relation(it.name.clone()), errors);
+            agent.beliefs.push(it);
+        }),
+        "rule" => declarations::clause(&item, errors).map(|it| {
+            expose(Subject::Relation(it.name.clone()), errors);
+            agent.clauses.push(it);
+        }),
+        "goal" => declarations::goal(item, errors).map(|it| {
+            expose(Subject::Goal(it.name.clone()), errors);
+            agent.goals.push(it);
+        }),
+        "accepts" => {
+            let types = declarations::accepts(&item, errors);
+            types.iter().for_each(|ty| expose(Subject::Message(ty.clone().into()), errors));
+            return agent.accepts.extend(types);
+        }
         "plays" => return agent.roles.extend(declarations::roles(item, errors)),
         // An `include` that is still here has had its error.
         "include" => return,
         "on" | "start" | "stop" | ""
             if word.is_empty() == (item.head.is_punct(0, "+") || item.head.is_punct(0, "-")) =>
         {
-            let plan = plan::plan(item, source, errors);
+            let mut plan = plan::plan(item, source, errors);
+            if let Some(plan) = &mut plan
+                && let Trigger::Message { ty, .. } = &plan.trigger
+            {
+                expose(Subject::Message(ty.clone()), errors);
+                plan.doors = marks.doors();
+            } else if plan.is_some() {
+                marks.refuse_on_plan(errors);
+            }
             agent.lost_plans |= plan.is_none();
             return agent.plans.extend(plan);
         }

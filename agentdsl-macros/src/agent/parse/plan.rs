@@ -26,7 +26,7 @@ const PROTOCOL_EVENTS: [(&str, ProtocolEvent); 6] = [
 
 pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option<Plan> {
     let atomic = item.take_flag("atomic").is_some();
-    let lints = item.lints("a plan", &["atomic"], errors);
+    let lints = item.lints("a plan", &["atomic", "remote", "endpoint"], errors);
     item.refuse_visibility("a plan", errors);
     let span = item.head.span(0);
     let Some(body) = item.body.filter(|body| !body.is_empty()) else {
@@ -54,7 +54,8 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
     let has_place = matches!(trigger, Trigger::Protocol { event, .. } if !matches!(event, ProtocolEvent::Enabled | ProtocolEvent::Received));
     let from = from.and_then(|from| named(&from, has_sender, errors));
     let within = within.and_then(|within| named(&within, has_place, errors));
-    Some(Plan { lints, atomic, span, trigger, from, within, context, body, source })
+    let doors = Vec::new();
+    Some(Plan { lints, atomic, doors, span, trigger, from, within, context, body, source })
 }
 
 /// Removes one of the parts that may follow a trigger, in any order.

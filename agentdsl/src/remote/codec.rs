@@ -2,7 +2,6 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -10,6 +9,7 @@ use serde::de::{DeserializeOwned, Error as _};
 use serde_json::Value as Json;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::exchange::Exchange;
 use crate::Protocol;
 use crate::protocol::cast::Cast;
 use crate::protocol::instance::{Datum, Instance, Value};
@@ -22,10 +22,10 @@ pub trait Networked: Protocol + VisitParameters<Codec> {}
 
 impl<P: Protocol + VisitParameters<Codec>> Networked for P {}
 
-/// What a networked protocol's parameter can be.
+/// What can cross a network.
 #[diagnostic::on_unimplemented(
-    message = "a parameter of a protocol that is put on a network must be `Serialize + Deserialize`, and `{Self}` is not",
-    label = "this puts the protocol on a network",
+    message = "what is put on a network must be `Serialize + Deserialize`, and `{Self}` is not",
+    label = "this puts it on a network",
     note = "add `#[derive(serde::Serialize, serde::Deserialize)]`"
 )]
 pub trait Portable: Serialize + DeserializeOwned {}
@@ -34,19 +34,15 @@ pub trait Portable: Serialize + DeserializeOwned {}
 impl<T: Serialize + DeserializeOwned> Portable for T {}
 
 /// Each parameter's JSON, by its name on the wire.
-pub(super) type Payload = BTreeMap<String, Box<RawValue>>;
+pub(crate) type Payload = BTreeMap<String, Box<RawValue>>;
 
 /// Why a value cannot be written or read.
 #[derive(Debug, thiserror::Error)]
-pub(super) enum BadValue {
+pub(crate) enum BadValue {
     #[error("`{0}` is missing")]
     Missing(&'static str),
     #[error("`{0}` is ill-formed: {1}")]
     IllFormed(&'static str, serde_json::Error),
-    #[error("`{0}` would be `null`, which the wire format takes for unbound")]
-    Null(&'static str),
-    #[error("the key `{0}` would be an array or an object, and the wire format needs a scalar")]
-    CompoundKey(&'static str),
     #[error("the code that reads `{0}` panicked")]
     Panicked(&'static str),
 }
@@ -70,35 +66,18 @@ impl Codec {
         instance.schema().fields.iter().zip(&instance.values).map(encode).collect()
     }
 
-    /// Like `encode`, but refuses what would end a Python adapter's process.
-    pub(super) fn encode_checked(&self, instance: &Instance) -> Result<Payload, BadValue> {
-        let payload = self.encode(instance)?;
-        let schema = instance.schema();
-        for (at, field) in schema.fields.iter().enumerate() {
-            match serde_json::from_str(payload[field.name].get()) {
-                Err(too_deep) => return Err(BadValue::IllFormed(field.name, too_deep)),
-                Ok(Json::Null) => return Err(BadValue::Null(field.name)),
-                Ok(Json::Array(_) | Json::Object(_)) if at < schema.links => {
-                    return Err(BadValue::CompoundKey(field.name));
-                }
-                Ok(_) => {}
-            }
-        }
-        Ok(payload)
-    }
-
     /// Surplus parameters are ignored, as Python ignores them.
     pub(super) fn decode(
         &self,
+        exchange: &Exchange,
         cast: Arc<Cast>,
         message: usize,
         payload: &Payload,
     ) -> Result<Instance, BadValue> {
         let decode = |field: &FieldSchema| {
             let json = payload.get(field.name).ok_or(BadValue::Missing(field.name))?;
-            // This is the user's code on a stranger's data, in the task that serves the whole node.
-            catch_unwind(AssertUnwindSafe(|| self.0[field.parameter].read(json)))
-                .map_err(|_| BadValue::Panicked(field.name))?
+            (exchange.in_context(|| self.0[field.parameter].read(json)))
+                .ok_or(BadValue::Panicked(field.name))?
                 .map(Some)
                 .map_err(|why| BadValue::IllFormed(field.name, why))
         };
