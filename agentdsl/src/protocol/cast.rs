@@ -24,15 +24,18 @@ pub(crate) trait Port: Any + Send + Sync {
     /// Asked before a message is recorded as sent, since sending cannot be undone.
     fn check_room(&self) -> Result<(), Refusal>;
 
-    /// Asked at the same moment: whether this very message can be carried to the player.
-    fn check_message(&self, _draft: &Instance) -> Result<(), Failure> {
-        Ok(())
+    /// Asked at the same moment. If the message has to be packed for the way, which may fail, this
+    /// does so, and gives what sends it in place of `deliver`.
+    fn pack(&self, _draft: &Instance) -> Result<Option<Packed<'_>>, Failure> {
+        Ok(None)
     }
 
     fn deliver(&self, instance: &Arc<Instance>);
 
     fn notify(&self, news: News);
 }
+
+pub(crate) type Packed<'a> = Box<dyn FnOnce(&Arc<Instance>) + 'a>;
 
 /// What a space tells a player.
 #[derive(Clone)]

@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use super::cast::Cast;
-use super::instance::{ByKeys, Instance, Value, agrees, probe_for};
-use super::schema::Schema;
-use crate::belief::columns::Shape;
+use super::instance::{ByKeys, Instance, Value, agrees, of_message, probe_for};
+use super::schema::{MessageSchema, Schema};
+use crate::belief::columns::{Probe, Shape};
 use crate::belief::facts::{Store, View};
 use crate::belief::relation::Relation;
 
@@ -24,8 +24,52 @@ pub(super) struct History {
     schema: &'static Schema,
     /// The messages that the role sends or receives.
     visible: Vec<usize>,
+    shelves: Vec<Shelf>,
     /// For each message.
-    instances: Vec<Relation<Arc<Instance>, ByKeys>>,
+    shelf_of: Vec<usize>,
+}
+
+/// The messages that have the same linking fields, so that one look-up serves them all.
+struct Shelf {
+    /// Any one of them.
+    like: &'static MessageSchema,
+    visible: Vec<usize>,
+    instances: Relation<Arc<Instance>, ByKeys>,
+}
+
+impl Shelf {
+    fn find<'a, 'v>(
+        &'a self,
+        probe: Probe,
+        cast: Option<&'v Cast>,
+        given: impl Fn(usize) -> Option<&'v Value> + Copy,
+        message: usize,
+    ) -> impl Iterator<Item = &'a Arc<Instance>> {
+        let found = self.instances.candidates(View::Now, of_message(probe, message));
+        found.filter(move |instance| instance.message == message && agrees(instance, cast, given))
+    }
+
+    /// Visits the oldest instance of each message that agrees with `given`.
+    #[inline]
+    fn oldest<'a, 'v>(
+        &'a self,
+        cast: &'v Cast,
+        given: impl Fn(usize) -> Option<&'v Value> + Copy,
+        visit: impl FnMut(&'a Arc<Instance>),
+    ) {
+        let (probe, cast) = (probe_for(self.like, false, Some(cast), given), Some(cast));
+        if probe.mask == ByKeys::KEY {
+            self.instances
+                .candidates(View::Now, probe)
+                .filter(|it| agrees(it, cast, given))
+                .for_each(visit);
+        } else {
+            self.visible
+                .iter()
+                .filter_map(|at| self.find(probe, cast, given, *at).next())
+                .for_each(visit);
+        }
+    }
 }
 
 /// The oldest related instance of each message.
@@ -41,11 +85,25 @@ impl History {
     pub(super) fn new(schema: &'static Schema, role: usize) -> Self {
         let visible =
             (0..schema.messages.len()).filter(|at| schema.messages[*at].involves(role)).collect();
-        Self {
-            schema,
-            visible,
-            instances: schema.messages.iter().map(|_| Relation::default()).collect(),
-        }
+        let links = |it: &'static MessageSchema| {
+            it.fields[..it.links].iter().map(|field| (field.parameter, field.key))
+        };
+        let mut shelves: Vec<Shelf> = Vec::new();
+        let shelve = |(at, like): (usize, &'static MessageSchema)| {
+            let shelf =
+                shelves.iter().position(|it| links(it.like).eq(links(like))).unwrap_or_else(|| {
+                    shelves.push(Shelf {
+                        like,
+                        visible: Vec::new(),
+                        instances: Relation::default(),
+                    });
+                    shelves.len() - 1
+                });
+            shelves[shelf].visible.extend(like.involves(role).then_some(at));
+            shelf
+        };
+        let shelf_of = schema.messages.iter().enumerate().map(shelve).collect();
+        Self { schema, visible, shelves, shelf_of }
     }
 
     pub(super) fn visible(&self) -> impl Iterator<Item = usize> {
@@ -53,20 +111,20 @@ impl History {
     }
 
     pub(super) fn insert(&mut self, instance: Arc<Instance>) {
-        let relation = &mut self.instances[instance.message];
+        let relation = &mut self.shelves[self.shelf_of[instance.message]].instances;
         relation.insert(instance);
         relation.commit(|_, _| {});
     }
 
     pub(super) fn remove(&mut self, instance: &Arc<Instance>) {
-        let relation = &mut self.instances[instance.message];
+        let relation = &mut self.shelves[self.shelf_of[instance.message]].instances;
         relation.remove(ByKeys::probe(instance), |known| Arc::ptr_eq(known, instance));
         relation.commit(|_, _| {});
     }
 
     /// The instance of the same message with the same keys.
     pub(super) fn twin(&self, instance: &Arc<Instance>) -> Option<&Arc<Instance>> {
-        self.instances[instance.message]
+        (self.shelves[self.shelf_of[instance.message]].instances)
             .candidates(View::Now, ByKeys::probe(instance))
             .find(|it| ByKeys::same_key(it, instance))
     }
@@ -78,10 +136,21 @@ impl History {
         cast: Option<&'v Cast>,
         given: impl Fn(usize) -> Option<&'v Value> + Copy,
     ) -> impl Iterator<Item = &'a Arc<Instance>> {
-        let probe = probe_for(&self.schema.messages[message], false, cast, given);
-        self.instances[message]
-            .candidates(View::Now, probe)
-            .filter(move |instance| agrees(instance, cast, given))
+        let shelf = &self.shelves[self.shelf_of[message]];
+        shelf.find(probe_for(shelf.like, false, cast, given), cast, given, message)
+    }
+
+    fn shelves(&self) -> impl Iterator<Item = &Shelf> {
+        self.shelves.iter().filter(|shelf| !shelf.visible.is_empty())
+    }
+
+    /// Visits the number of each message that has been seen in this instance's enactment, or in a
+    /// parent of it.
+    pub(super) fn seen_around(&self, instance: &Instance, mut visit: impl FnMut(usize)) {
+        for shelf in self.shelves().filter(|shelf| shelf.like.encloses(instance.schema())) {
+            let own_key = |key| instance.key(key).filter(|_| shelf.like.has_key(key));
+            shelf.oldest(&instance.cast, own_key, |it| visit(it.message));
+        }
     }
 
     /// What is known under `keys`. The keys in `fresh` have values that equal no other.
@@ -92,14 +161,14 @@ impl History {
         fresh: &[usize],
     ) -> Knowledge<'_> {
         let (mut known, mut distant) = (Knowledge(Vec::with_capacity(8)), Vec::new());
-        for at in self.visible() {
-            let message = &self.schema.messages[at];
-            let links = || message.fields[..message.links].iter().map(|field| field.parameter);
+        for shelf in self.shelves() {
+            let links =
+                || shelf.like.fields[..shelf.like.links].iter().map(|field| field.parameter);
             if links().any(|link| fresh.contains(&link)) {
             } else if links().any(|link| keys(link).is_some()) {
-                known.0.extend(self.find(at, Some(cast), keys).next());
+                shelf.oldest(cast, keys, |it| known.0.push(it));
             } else {
-                distant.push(at);
+                distant.extend_from_slice(&shelf.visible);
             }
         }
         while let Some(next) = distant
@@ -142,25 +211,26 @@ impl History {
     /// A parameter to which `new` gives another value than the history does under the same keys.
     pub(super) fn contradiction(&self, new: &Instance) -> Option<usize> {
         let messages = self.schema.messages;
-        self.visible().find_map(|at| {
-            let shared = |key| new.key(key).filter(|_| messages[at].has_key(key));
-            messages[at].keys().find_map(shared)?;
-            let old = self.find(at, Some(&new.cast), shared).next()?;
+        self.shelves().find_map(|shelf| {
+            let shared = |key| new.key(key).filter(|_| shelf.like.has_key(key));
+            shelf.like.keys().find_map(shared)?;
             // A parameter that each child binds for itself may differ between two of them.
             let is_settled = |parameter: usize| {
                 let mut binders =
                     messages.iter().filter(|message| message.outs().any(|out| out == parameter));
                 binders.any(|binder| binder.keys().all(|key| shared(key).is_some()))
             };
-            let differs = |parameter: &usize| {
-                old.value(*parameter).is_some_and(|it| Some(it) != new.value(*parameter))
-            };
-            new.schema()
-                .fields
-                .iter()
-                .map(|field| field.parameter)
-                .filter(differs)
-                .find(|it| is_settled(*it))
+            let mut found = None;
+            shelf.oldest(&new.cast, shared, |old| {
+                let fields =
+                    new.schema().fields.iter().map(|field| field.parameter).zip(&new.values);
+                let mut differing = fields.filter(|(it, new)| {
+                    old.value(*it).is_some_and(|old| Some(old) != new.as_ref())
+                });
+                found =
+                    found.or_else(|| differing.find(|(it, _)| is_settled(*it)).map(|(it, _)| it));
+            });
+            found
         })
     }
 }

@@ -162,10 +162,12 @@ impl fmt::Display for Instance {
     }
 }
 
-/// Lets instances of one message be kept in a relation. A column is the cast, or one linking field.
+/// Lets instances whose linking fields are the same be kept in a relation. A column is the cast, the
+/// message, or one linking field.
 pub(super) struct ByKeys;
 
 const CAST: Mask = 1 << 15;
+const MESSAGE: Mask = 1 << 14;
 
 impl Shape<Arc<Instance>> for ByKeys {
     /// Stands for the cast and the instance's own keys, whichever fields they are.
@@ -179,11 +181,11 @@ impl Shape<Arc<Instance>> for ByKeys {
                 hash = mix(hash, value.hash);
             }
         }
-        hash
+        if mask != Self::KEY && mask & MESSAGE != 0 { mix(hash, row.message as u64) } else { hash }
     }
 
     fn same_key(a: &Arc<Instance>, b: &Arc<Instance>) -> bool {
-        a.cast == b.cast && a.keys().eq(b.keys())
+        a.message == b.message && a.cast == b.cast && a.keys().eq(b.keys())
     }
 }
 
@@ -214,6 +216,15 @@ pub(super) fn probe(
     match mask {
         0 => Probe::ALL,
         _ => Probe { mask: if is_key { ByKeys::KEY } else { mask }, hash },
+    }
+}
+
+/// Narrows a probe to one message, unless it is for whole keys, which each message has only once.
+#[inline]
+pub(super) fn of_message(probe: Probe, message: usize) -> Probe {
+    match probe.mask {
+        ByKeys::KEY => probe,
+        mask => Probe { mask: mask | MESSAGE, hash: mix(probe.hash, message as u64) },
     }
 }
 

@@ -31,11 +31,16 @@ impl Prospects {
     }
 
     /// For the enactment that has the keys of message `level`, in which and above which the
-    /// messages `seen` are in the history.
-    pub(super) fn judge(&mut self, level: usize, seen: impl Iterator<Item = usize>) -> Prospect {
+    /// messages that `add_seen` adds are in the history.
+    pub(super) fn judge(
+        &mut self,
+        level: usize,
+        add_seen: impl FnOnce(&mut Vec<usize>),
+    ) -> Prospect {
         self.question.clear();
         self.question.push(level);
-        self.question.extend(seen);
+        add_seen(&mut self.question);
+        self.question[1..].sort_unstable();
         if let Some(prospect) = self.known.get(&self.question) {
             return *prospect;
         }

@@ -162,12 +162,16 @@ pub(super) fn send(
     store.check_emission(&draft, now)?;
     let recipients = draft.schema().recipients;
     let others = || recipients.iter().filter(|role| **role != store.role);
-    for port in others().map(|role| &draft.cast.players[*role].port) {
-        port.check_room().map_err(|why| why.failure(&draft, &port.peer()))?;
-        port.check_message(&draft)?;
-    }
     let instance = Arc::new(draft);
-    others().for_each(|role| instance.cast.players[*role].port.deliver(&instance));
+    let port = |role: &usize| &instance.cast.players[*role].port;
+    let mut packed = Vec::new();
+    for role in others() {
+        port(role).check_room().map_err(|why| why.failure(&instance, &port(role).peer()))?;
+        packed.extend(port(role).pack(&instance)?.map(|send| (role, send)));
+    }
+    let local = others().filter(|role| packed.iter().all(|(it, _)| it != role));
+    local.for_each(|role| port(role).deliver(&instance));
+    packed.into_iter().for_each(|(_, send)| send(&instance));
     if recipients.contains(&store.role) {
         store.happenings.push(Happening::Received(instance.clone()));
     }

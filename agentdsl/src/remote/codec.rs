@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, Error as _};
 use serde_json::Value as Json;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 
 use super::exchange::Exchange;
 use crate::Protocol;
@@ -34,7 +34,7 @@ pub trait Portable: Serialize + DeserializeOwned {}
 impl<T: Serialize + DeserializeOwned> Portable for T {}
 
 /// Each parameter's JSON, by its name on the wire.
-pub(crate) type Payload = BTreeMap<String, Box<RawValue>>;
+pub(crate) type Payload<'a> = BTreeMap<String, &'a RawValue>;
 
 /// Why a value cannot be written or read.
 #[derive(Debug, thiserror::Error)]
@@ -57,13 +57,17 @@ impl Codec {
         codec
     }
 
-    pub(super) fn encode(&self, instance: &Instance) -> Result<Payload, BadValue> {
-        let encode = |(field, value): (&FieldSchema, &Option<Value>)| {
+    pub(super) fn encode(&self, instance: &Instance) -> Result<Box<RawValue>, BadValue> {
+        let mut json = Vec::with_capacity(128);
+        for (field, value) in instance.schema().fields.iter().zip(&instance.values) {
             let value = value.as_ref().ok_or(BadValue::Missing(field.name))?;
-            let json = self.0[field.parameter].write(value);
-            Ok((field.name.to_owned(), json.map_err(|why| BadValue::IllFormed(field.name, why))?))
-        };
-        instance.schema().fields.iter().zip(&instance.values).map(encode).collect()
+            json.push(if json.is_empty() { b'{' } else { b',' });
+            (serde_json::to_writer(&mut json, field.name).map(|()| json.push(b':')))
+                .and_then(|()| self.0[field.parameter].write(value, &mut json))
+                .map_err(|why| BadValue::IllFormed(field.name, why))?;
+        }
+        json.extend_from_slice(if json.is_empty() { b"{}" } else { b"}" });
+        Ok(serde_json::from_slice(&json).expect("each part is JSON"))
     }
 
     /// Surplus parameters are ignored, as Python ignores them.
@@ -72,7 +76,7 @@ impl Codec {
         exchange: &Exchange,
         cast: Arc<Cast>,
         message: usize,
-        payload: &Payload,
+        payload: &Payload<'_>,
     ) -> Result<Instance, BadValue> {
         let decode = |field: &FieldSchema| {
             let json = payload.get(field.name).ok_or(BadValue::Missing(field.name))?;
@@ -95,15 +99,15 @@ impl<T: Datum + Portable> ParameterVisitor<T> for Codec {
 }
 
 trait Format: Send + Sync {
-    fn write(&self, value: &Value) -> serde_json::Result<Box<RawValue>>;
+    fn write(&self, value: &Value, json: &mut Vec<u8>) -> serde_json::Result<()>;
     fn read(&self, json: &RawValue) -> serde_json::Result<Value>;
 }
 
 struct Data<T>(fn(T) -> Value);
 
 impl<T: Datum + Portable> Format for Data<T> {
-    fn write(&self, value: &Value) -> serde_json::Result<Box<RawValue>> {
-        to_raw_value(value.get::<T>())
+    fn write(&self, value: &Value, json: &mut Vec<u8>) -> serde_json::Result<()> {
+        serde_json::to_writer(json, value.get::<T>())
     }
 
     fn read(&self, json: &RawValue) -> serde_json::Result<Value> {
@@ -115,8 +119,8 @@ impl<T: Datum + Portable> Format for Data<T> {
 struct Signal<T>(fn(T) -> Value);
 
 impl<T: Datum + Portable> Format for Signal<T> {
-    fn write(&self, _: &Value) -> serde_json::Result<Box<RawValue>> {
-        to_raw_value(&true)
+    fn write(&self, _: &Value, json: &mut Vec<u8>) -> serde_json::Result<()> {
+        serde_json::to_writer(json, &true)
     }
 
     /// Any other value would be passed on as `true`, and its sender would drop that in silence.

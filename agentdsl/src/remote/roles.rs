@@ -11,7 +11,7 @@ use super::network::Remote;
 use super::ticket::Waiting;
 use super::transport::Link;
 use crate::mail::error::{Refusal, Undeliverable};
-use crate::protocol::cast::{Cast, News, Port};
+use crate::protocol::cast::{Cast, News, Packed, Port};
 use crate::protocol::instance::Instance;
 use crate::protocol::stage::Stage;
 use crate::sync::lock;
@@ -52,10 +52,10 @@ impl RemotePlayer {
     fn frame(&self, instance: &Instance, sender: &Peer) -> Result<Frame, String> {
         let Remote { peer, outlet } = &self.remote;
         let (exchange, schema) = (&outlet.exchange, instance.schema());
-        let payload = exchange
+        let value = exchange
             .in_context(|| self.codec.encode(instance))
             .ok_or("the code that writes it panicked")?;
-        let value = exchange.write(&payload.map_err(|why| why.to_string())?)?;
+        let value = value.map_err(|why| why.to_string())?;
         let players = instance
             .cast
             .players
@@ -71,15 +71,6 @@ impl RemotePlayer {
         let frame = Frame::new(Verb::Emit, peer.name().to_owned(), schema.name, value);
         Ok(outlet.sign(Frame { enactment: Some(enactment), ..frame }, sender))
     }
-
-    fn unsent(&self, instance: &Instance, why: String) -> Failure {
-        Undeliverable::Unfit(why).failure(instance, &self.remote.peer)
-    }
-}
-
-/// `None` for the inputs, which each process gives to its own players.
-fn sender(instance: &Instance) -> Option<Peer> {
-    instance.schema().sender.map(|role| instance.cast.players[role].port.peer())
 }
 
 impl Port for RemotePlayer {
@@ -100,25 +91,20 @@ impl Port for RemotePlayer {
         self.remote.outlet.check_room()
     }
 
-    fn check_message(&self, draft: &Instance) -> Result<(), Failure> {
-        let Some(sender) = sender(draft) else { return Ok(()) };
-        let checked =
-            self.frame(draft, &sender).and_then(|frame| self.remote.outlet.check(&frame, &sender));
-        checked.map_err(|why| self.unsent(draft, why))
+    fn pack(&self, draft: &Instance) -> Result<Option<Packed<'_>>, Failure> {
+        let Some(role) = draft.schema().sender else { return Ok(None) };
+        let (sender, Remote { peer, outlet }) =
+            (draft.cast.players[role].port.peer(), &self.remote);
+        let frame =
+            self.frame(draft, &sender).and_then(|it| outlet.check(&it, &sender).map(|()| it));
+        let frame = frame.map_err(|why| Undeliverable::Unfit(why).failure(draft, peer))?;
+        Ok(Some(Box::new(move |sent| {
+            outlet.send(frame, sender, peer, Waiting::Role(sent.clone()))
+        })))
     }
 
-    fn deliver(&self, instance: &Arc<Instance>) {
-        let Some(sender) = sender(instance) else { return };
-        match self.frame(instance, &sender) {
-            Ok(frame) => self.remote.outlet.send(
-                frame,
-                sender,
-                &self.remote.peer,
-                Waiting::Role(instance.clone()),
-            ),
-            Err(why) => sender.report(self.unsent(instance, why)),
-        }
-    }
+    /// Only the inputs come here, and each process gives those to its own players.
+    fn deliver(&self, _: &Arc<Instance>) {}
 
     /// The other process has a space of its own, which tells it.
     fn notify(&self, _: News) {}
@@ -176,7 +162,7 @@ impl Exchange {
     pub(crate) fn read_role_message<'a>(
         &self,
         cast: &'a Arc<Cast>,
-        (name, payload): (&str, &Payload),
+        (name, payload): (&str, &Payload<'_>),
         vouches: impl FnOnce(&'a RemotePlayer) -> bool,
     ) -> Result<(Arc<Instance>, Vec<&'a dyn Port>), Rejection> {
         let protocol = cast.schema();

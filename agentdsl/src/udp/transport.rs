@@ -59,19 +59,18 @@ impl transport::Link for Way {
         let payload: BTreeMap<&str, &RawValue> =
             serde_json::from_str(frame.value.get()).map_err(|why| why.to_string())?;
         for (at, name) in schema.fields.iter().map(|field| field.name).enumerate() {
-            match serde_json::from_str(payload[name].get()) {
-                Err(too_deep) => return Err(format!("`{name}` is ill-formed: {too_deep}")),
-                Ok(Json::Null) => {
-                    return Err(format!(
-                        "`{name}` would be `null`, which the wire format takes for unbound"
-                    ));
-                }
-                Ok(Json::Array(_) | Json::Object(_)) if at < schema.links => {
-                    return Err(format!(
-                        "the key `{name}` would be an array or an object, and the wire format needs a scalar"
-                    ));
-                }
-                Ok(_) => {}
+            let json = payload[name].get();
+            if json == "null" {
+                return Err(format!(
+                    "`{name}` would be `null`, which the wire format takes for unbound"
+                ));
+            } else if !json.starts_with(['[', '{']) {
+            } else if at < schema.links {
+                return Err(format!(
+                    "the key `{name}` would be an array or an object, and the wire format needs a scalar"
+                ));
+            } else if let Err(too_deep) = serde_json::from_str::<Json>(json) {
+                return Err(format!("`{name}` is ill-formed: {too_deep}"));
             }
         }
         match entry(frame, Stamp::LONGEST).len() {

@@ -29,14 +29,17 @@ pub(super) enum Entry<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Message<'a, P = Payload> {
+pub(super) struct Message<'a, P = Payload<'a>> {
+    #[serde(borrow)]
     pub schema: Cow<'a, str>,
     pub payload: P,
+    #[serde(borrow)]
     pub meta: Meta<'a>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Meta<'a> {
+    #[serde(borrow)]
     pub system: Cow<'a, str>,
     /// Asks for a receipt. Python neither reads nor writes it.
     #[serde(rename = "agentdsl")]
@@ -66,7 +69,7 @@ pub(super) fn to_json(entry: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(entry).expect("an entry has only strings, numbers and finished JSON")
 }
 
-impl<'de> Deserialize<'de> for Entry<'_> {
+impl<'de> Deserialize<'de> for Entry<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(EntryVisitor)
     }
@@ -75,7 +78,7 @@ impl<'de> Deserialize<'de> for Entry<'_> {
 struct EntryVisitor;
 
 impl<'de> Visitor<'de> for EntryVisitor {
-    type Value = Entry<'static>;
+    type Value = Entry<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a message")
@@ -93,7 +96,7 @@ impl<'de> Visitor<'de> for EntryVisitor {
 /// Reads each entry apart from the others, so that a bad one spoils only itself.
 pub(super) fn unpack(
     datagram: &[u8],
-) -> serde_json::Result<impl Iterator<Item = serde_json::Result<Entry<'static>>>> {
+) -> serde_json::Result<impl Iterator<Item = serde_json::Result<Entry<'_>>>> {
     let entries: Vec<&RawValue> = serde_json::from_slice(datagram)?;
     Ok(entries.into_iter().map(|entry| serde_json::from_str(entry.get())))
 }

@@ -12,14 +12,8 @@ use crate::protocol::tombstones::Seen;
 
 impl RoleStore {
     fn prospect(&mut self, instance: &Instance) -> Prospect {
-        let (history, level) = (&self.history, instance.schema());
-        let is_seen = |at: &usize| {
-            let message = &self.schema.messages[*at];
-            let own_key = |key| instance.key(key).filter(|_| message.has_key(key));
-            message.encloses(level)
-                && history.find(*at, Some(&instance.cast), own_key).next().is_some()
-        };
-        self.prospects.judge(instance.message, history.visible().filter(is_seen))
+        self.prospects
+            .judge(instance.message, |seen| self.history.seen_around(instance, |it| seen.push(it)))
     }
 
     pub(super) fn free_if_over(
