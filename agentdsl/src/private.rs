@@ -18,7 +18,7 @@ pub use std::{fmt, format};
 pub use agentdsl_macros::{agent, behaviour, protocol};
 
 pub use crate::behaviour::mailbox::Mailbox;
-pub use crate::behaviour::passes::{Passes, Schedule, run_passes};
+pub use crate::behaviour::passes::{Passes, Schedule, leave_state, may_go_on, run_passes};
 pub use crate::behaviour::status::{Outline, Status};
 pub use crate::behaviour::tree::{
     Action, Fields, GoalResult, Kind, Node, Tree, Verdict, count, run_tree,

@@ -10,7 +10,7 @@ use super::status::Status;
 use crate::Agent;
 use crate::failure::Outcome;
 use crate::runtime::baton::{self, Baton, Wait};
-use crate::runtime::defer;
+use crate::runtime::{defer, turn};
 
 /// When a behaviour's passes run.
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +40,7 @@ pub trait Passes<A: Agent>: Behaviour<A> {
         Ok(())
     }
 
-    /// One `run`, or one state.
+    /// One `run`, or states for as long as [`may_go_on`] allows.
     fn pass(
         &mut self,
         baton: &mut Baton<A>,
@@ -79,8 +79,19 @@ fn wind_up<A: Agent, B: Passes<A>>(
     defer::after_cleanup(left, behaviour.stop(agent))
 }
 
+/// Between two states: false if the machine has been running long enough to give way.
 #[inline]
-fn leave_state<A: Agent, B: Passes<A>>(
+#[must_use]
+pub fn may_go_on() -> bool {
+    turn::with(turn::burn_fuel)
+}
+
+/// Runs the `exit` hook of the state that the machine is in, unless it has been run.
+///
+/// # Errors
+/// If the hook fails.
+#[inline]
+pub fn leave_state<A: Agent, B: Passes<A>>(
     behaviour: &mut B,
     agent: &mut A,
     status: &Status,

@@ -16,13 +16,14 @@ pub struct Outline {
     pub nodes: &'static [Node],
 }
 
+const LEFT: usize = 1 << (usize::BITS - 1);
+
 /// What a running behaviour publishes.
 #[derive(Debug)]
 pub struct Status {
     outline: &'static Outline,
+    /// With [`LEFT`] once it has been.
     state: AtomicUsize,
-    /// A state has been entered and not yet left.
-    inside: AtomicBool,
     nodes: Box<[AtomicU8]>,
     finished: AtomicBool,
 }
@@ -39,8 +40,8 @@ impl Drop for Running {
 impl Status {
     pub(super) fn start(outline: &'static Outline) -> (BehaviourView, Running) {
         let nodes = outline.nodes.iter().map(|_| AtomicU8::new(NodeStatus::Idle as u8)).collect();
-        let (inside, finished) = Default::default();
-        let status = Arc::new(Self { outline, state: usize::MAX.into(), inside, nodes, finished });
+        let status =
+            Arc::new(Self { outline, state: usize::MAX.into(), nodes, finished: false.into() });
         (BehaviourView(status.clone()), Running(status))
     }
 
@@ -48,15 +49,24 @@ impl Status {
     #[inline]
     pub fn enter(&self, state: usize) {
         self.state.store(state, Relaxed);
-        self.inside.store(true, Relaxed);
     }
 
     /// It leaves it. The result is the state, if its `exit` hook has yet to run.
     #[inline]
     pub(super) fn leave(&self) -> Option<usize> {
-        let state = self.inside.load(Relaxed).then(|| self.state.load(Relaxed));
-        self.inside.store(false, Relaxed);
-        state
+        let state = self.state.load(Relaxed);
+        self.state.store(state | LEFT, Relaxed);
+        (state & LEFT == 0).then_some(state)
+    }
+
+    #[inline]
+    pub(super) fn is_running(&self, node: usize) -> bool {
+        self.nodes[node].load(Relaxed) == NodeStatus::Running as u8
+    }
+
+    #[inline]
+    pub(super) fn reset(&self, nodes: std::ops::Range<usize>) {
+        self.nodes[nodes].iter().for_each(|node| node.store(NodeStatus::Idle as u8, Relaxed));
     }
 
     #[inline]
@@ -91,7 +101,7 @@ impl BehaviourView {
     /// The state that a state machine is in, or ended in.
     #[must_use]
     pub fn state(&self) -> Option<&'static str> {
-        self.0.outline.states.get(self.0.state.load(Relaxed)).copied()
+        self.0.outline.states.get(self.0.state.load(Relaxed) & !LEFT).copied()
     }
 
     /// A tree's nodes, each before its children.

@@ -66,10 +66,18 @@ impl Printer<'_> {
             .map(|(at, state)| self.state(at, state))
             .collect();
         let this = &self.this;
-        quote!(match #this.__state.take() {
-            #(#arms)*
-            __rt::None => ::core::unreachable!("a state machine that has ended is not run again"),
-        })
+        let current = Ident::new("current", Span::mixed_site());
+        quote! {
+            let mut #current = #this.__state.take().expect("a state machine that has ended is not run again");
+            #[allow(unreachable_code, clippy::never_loop)]
+            loop {
+                #current = match #current { #(#arms)* };
+                if !__rt::may_go_on() {
+                    #this.__state = __rt::Some(#current);
+                    return __rt::Ok(__rt::ControlFlow::Continue(()));
+                }
+            }
+        }
     }
 
     /// A state's value has a type of its own, with only the moves that it declares.
@@ -98,19 +106,25 @@ impl Printer<'_> {
             quote!(#next::#name #values => #ty::#name #values)
         });
         let mistake = placeholder();
+        let has_exit =
+            self.behaviour.hooks.iter().any(|(word, it, _)| word == "exit" && it == name);
+        let baton = &self.baton;
+        let exit =
+            has_exit.then(|| quote!(__rt::leave_state(&mut *#this, #baton.state(), status)?;));
         let run = match is_final {
-            true => quote!(let outcome = #outcome; outcome.map(__rt::ControlFlow::Break)),
+            true => quote!(let outcome = #outcome; return outcome.map(__rt::ControlFlow::Break)),
             false => quote! {
                 enum #next { #(#variants),* }
                 #(#[allow(non_snake_case)] let #unknown = #mistake;)*
                 let outcome = { use #next::*; #outcome };
-                #this.__state = __rt::Some(match outcome? { #(#arms),* });
-                __rt::Ok(__rt::ControlFlow::Continue(()))
+                let next = match outcome? { #(#arms),* };
+                #exit
+                next
             },
         };
         let patterns = data.iter().map(|(pattern, _)| pattern.stream());
         let patterns = (!data.is_empty()).then(|| quote!((#(#patterns),*)));
-        quote!(#lints __rt::Some(#ty::#name #patterns) => { status.enter(#at); #borrow #enter #run })
+        quote!(#lints #ty::#name #patterns => { status.enter(#at); #borrow #enter #run })
     }
 }
 

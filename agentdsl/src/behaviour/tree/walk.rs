@@ -35,8 +35,8 @@ struct Memory {
     action: Option<Body<()>>,
 }
 
-/// A goal in the tree was cancelled, which ends the whole intention.
-struct Unwinding(Failed);
+/// A goal in the tree was cancelled, which ends the whole intention. Its failure has the blame.
+struct Unwinding;
 
 type Tick = Poll<Result<bool, Unwinding>>;
 
@@ -58,11 +58,10 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
         self.release();
         Poll::Ready(match ready!(ticked) {
             Ok(true) => Ok(()),
-            Ok(false) => Err(Failed(self.blame.1.take().unwrap_or_else(|| {
+            Ok(false) | Err(Unwinding) => Err(Failed(self.blame.1.take().unwrap_or_else(|| {
                 let (tree, node) = (B::OUTLINE.name, Self::NODES[self.blame.0].label);
                 Failure::new(FailureKind::Failed, format!("the tree `{tree}` failed at `{node}`"))
             }))),
-            Err(Unwinding(failed)) => Err(failed),
         })
     }
 
@@ -77,38 +76,62 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
         std::iter::successors(within(node + 1), move |child| within(Self::NODES[*child].end))
     }
 
+    /// Most nodes are leaves, which so cost no call.
+    #[inline(always)]
     fn tick(&mut self, node: usize, cx: &mut Context<'_>) -> Tick {
-        // An `#[atomic]` action in another branch may have kept the state.
-        let resuming_action = self.memory[node].action.is_some();
-        if Self::NODES[node].kind == Kind::Check || self.status.node(node) != NodeStatus::Running {
+        let kind = Self::NODES[node].kind;
+        let starts = kind == Kind::Check || !self.status.is_running(node);
+        if starts {
+            // An `#[atomic]` action in another branch may have kept the state.
             ready!(self.baton.poll_borrow(cx));
+            self.status.set_node(node, NodeStatus::Running);
+        }
+        let succeeded = match kind {
+            Kind::Check => {
+                let holds = self.check(node);
+                self.own(node, holds)
+            }
+            Kind::Action => ready!(self.action(node, starts, cx))?,
+            _ => ready!(self.branch(node, starts, cx))?,
+        };
+        self.record(node, succeeded);
+        Poll::Ready(Ok(succeeded))
+    }
+
+    fn branch(&mut self, node: usize, starts: bool, cx: &mut Context<'_>) -> Tick {
+        if starts {
             self.enter(node);
         }
-        let succeeded = ready!(match Self::NODES[node].kind {
+        match Self::NODES[node].kind {
             Kind::Series { on, reactive } => self.series(node, on, reactive, cx),
-            Kind::Parallel { on } => self.parallel(node, on, cx),
             Kind::Loop { on } => self.repeat(node, on, cx),
+            _ => self.other_branch(node, cx),
+        }
+    }
+
+    #[inline(never)]
+    fn other_branch(&mut self, node: usize, cx: &mut Context<'_>) -> Tick {
+        let kind = Self::NODES[node].kind;
+        let succeeded = ready!(match kind {
+            Kind::Parallel { on } => self.parallel(node, on, cx),
             Kind::Invert => self.tick(node + 1, cx).map_ok(|child| self.own(node, !child)),
             Kind::Force(result) => self.tick(node + 1, cx).map_ok(|_| self.own(node, result)),
             Kind::Timeout => match self.tick(node + 1, cx) {
                 Poll::Pending => self.poll_timer(node, cx).map(|()| Ok(self.own(node, false))),
                 ended => ended,
             },
-            Kind::Wait => self.poll_timer(node, cx).map(|()| Ok(true)),
-            Kind::Check => Poll::Ready(Ok(self.check(node)).map(|holds| self.own(node, holds))),
-            Kind::Action => self.action(node, resuming_action, cx),
+            _ => self.poll_timer(node, cx).map(|()| Ok(true)),
         })?;
-        if matches!(Self::NODES[node].kind, Kind::Parallel { .. } | Kind::Timeout) {
+        if matches!(kind, Kind::Parallel { .. } | Kind::Timeout) {
             self.halt(node + 1..Self::NODES[node].end);
         }
         self.memory[node].timer = None;
-        self.record(node, succeeded);
         Poll::Ready(Ok(succeeded))
     }
 
+    #[inline]
     fn enter(&mut self, node: usize) {
-        self.status.set_node(node, NodeStatus::Running);
-        (node + 1..Self::NODES[node].end).for_each(|it| self.status.set_node(it, NodeStatus::Idle));
+        self.status.reset(node + 1..Self::NODES[node].end);
         let memory = &mut self.memory[node];
         match Self::NODES[node].kind {
             Kind::Series { .. } => memory.progress = Some(node as u64 + 1),
@@ -147,7 +170,7 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
     /// Cancels whichever of these nodes are running, innermost first.
     fn halt(&mut self, nodes: std::ops::Range<usize>) {
         for node in nodes.rev() {
-            if self.status.node(node) == NodeStatus::Running {
+            if self.status.is_running(node) {
                 self.release();
                 self.memory[node] = Memory::default();
                 self.status.set_node(node, NodeStatus::Cancelled);
@@ -155,35 +178,32 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
         }
     }
 
-    fn action(&mut self, node: usize, resuming: bool, cx: &mut Context<'_>) -> Tick {
-        let started =
-            if resuming { None } else { Some(B::act(self.fields, self.baton.state(), node)) };
-        let outcome = match started {
+    #[inline]
+    fn action(&mut self, node: usize, starts: bool, cx: &mut Context<'_>) -> Tick {
+        let outcome = match starts.then(|| B::act(self.fields, self.baton.state(), node)) {
             Some(Action::Ran(outcome)) => {
                 baton::note_user_code();
                 outcome
             }
             Some(Action::Waits(body)) => {
                 self.memory[node].action = Some(body);
-                return self.action(node, true, cx);
+                ready!(self.poll_action(node, cx))
             }
-            None => {
-                self.release();
-                let action = &mut self.memory[node].action;
-                let outcome =
-                    ready!(action.as_mut().map_or(Poll::Pending, |it| it.as_mut().poll(cx)));
-                *action = None;
-                outcome
-            }
+            None => ready!(self.poll_action(node, cx)),
         };
-        Poll::Ready(match outcome {
-            Ok(()) => Ok(true),
-            Err(failed) if failed.0.is_unwinding() => Err(Unwinding(failed)),
-            Err(Failed(failure)) => {
-                self.blame = (node, Some(failure));
-                Ok(false)
-            }
-        })
+        let Err(Failed(failure)) = outcome else { return Poll::Ready(Ok(true)) };
+        let is_unwinding = failure.is_unwinding();
+        self.blame = (node, Some(failure));
+        Poll::Ready(if is_unwinding { Err(Unwinding) } else { Ok(false) })
+    }
+
+    #[inline(never)]
+    fn poll_action(&mut self, node: usize, cx: &mut Context<'_>) -> Poll<Outcome<()>> {
+        self.release();
+        let action = &mut self.memory[node].action;
+        let outcome = ready!(action.as_mut().map_or(Poll::Pending, |it| it.as_mut().poll(cx)));
+        *action = None;
+        Poll::Ready(outcome)
     }
 
     fn series(&mut self, node: usize, on: bool, reactive: bool, cx: &mut Context<'_>) -> Tick {
@@ -224,7 +244,7 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
 
     /// How a node would end, if its conditions alone decide that.
     fn foresee(&mut self, node: usize) -> Option<bool> {
-        (node + 1..Self::NODES[node].end).for_each(|it| self.status.set_node(it, NodeStatus::Idle));
+        self.status.reset(node + 1..Self::NODES[node].end);
         let succeeded = match Self::NODES[node].kind {
             Kind::Check => self.check(node),
             Kind::Invert => !self.foresee(node + 1)?,
@@ -261,7 +281,7 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
 
     fn repeat(&mut self, node: usize, on: bool, cx: &mut Context<'_>) -> Tick {
         while self.memory[node].progress != Some(0) {
-            if self.status.node(node + 1) != NodeStatus::Running {
+            if !self.status.is_running(node + 1) {
                 ready!(Self::breathe(cx));
             }
             if ready!(self.tick(node + 1, cx))? != on {
