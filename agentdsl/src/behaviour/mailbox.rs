@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::task::{Poll, Waker};
 
 use super::BehaviourView;
-use crate::mail::cell::KEPT_WHILE_ASLEEP;
+use crate::mail::buffers::KEPT_WHILE_ASLEEP;
 use crate::runtime::program::Program;
 use crate::runtime::{baton, turn};
 use crate::show::{TypeName, opaque_debug};
@@ -214,10 +214,16 @@ impl<A> Subscribers<A> {
 }
 
 /// Copies a message to every behaviour whose template matches, and says whether any did.
+///
+/// It is moved and not borrowed, so that it can stay in registers where there are none.
 #[inline(always)]
-pub(crate) fn offer<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
-    agent.mind().more.as_ref().is_some_and(|more| !more.subscribers.all.is_empty())
-        && offer_to_each(agent, message)
+pub(crate) fn offer<A: Program, M: Any>(agent: &mut A, message: M) -> (M, bool) {
+    if agent.mind().more.as_ref().is_none_or(|more| more.subscribers.all.is_empty()) {
+        return (message, false);
+    }
+    let mut lent = Some(message);
+    let taken = lent.as_ref().is_some_and(|message| offer_to_each(agent, message));
+    (lent.take().expect("it was only borrowed"), taken)
 }
 
 fn offer_to_each<A: Program>(agent: &mut A, message: &dyn Any) -> bool {

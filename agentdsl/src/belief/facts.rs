@@ -110,21 +110,25 @@ impl<F: Store> Facts<F> {
     }
 
     /// Makes the changes final, raises their events, and wakes whatever waits for them.
-    #[inline]
+    #[inline(always)]
     pub fn commit<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
         added: Raise<A, F::Row>,
         removed: Raise<A, F::Row>,
     ) {
-        self.commit_with(mind, |mind, sign, row| {
-            if let Some(event) = if sign == Sign::Added { added } else { removed } {
-                mind.push(Job::Event(Event::Belief(event(row.into_owned()))));
-            }
-        });
+        self.commit_with(
+            mind,
+            #[inline(always)]
+            |mind, sign, row| {
+                if let Some(event) = if sign == Sign::Added { added } else { removed } {
+                    mind.push(Job::Event(Event::Belief(event(row.into_owned()))));
+                }
+            },
+        );
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn commit_with<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
@@ -134,12 +138,15 @@ impl<F: Store> Facts<F> {
             return;
         }
         let source = watch::source(self);
-        self.0.commit(|sign, row| {
-            if let Some(more) = &mut mind.more {
-                more.watchers.changed(source, |mask| F::Shape::hash(&row, mask));
-            }
-            raise(mind, sign, row);
-        });
+        self.0.commit(
+            #[inline(always)]
+            |sign, row| {
+                if let Some(more) = &mut mind.more {
+                    more.watchers.changed(source, |mask| F::Shape::hash(&row, mask));
+                }
+                raise(mind, sign, row);
+            },
+        );
     }
 }
 

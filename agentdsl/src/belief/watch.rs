@@ -96,9 +96,12 @@ impl Watchers {
     /// A fact has changed. `hash` hashes some of its columns.
     #[inline]
     pub(super) fn changed(&mut self, source: Source, hash: impl Fn(Mask) -> u64) {
-        if self.by_read.is_empty() {
-            return;
+        if !self.by_read.is_empty() {
+            self.wake_readers(source, &hash);
         }
+    }
+
+    fn wake_readers(&mut self, source: Source, hash: &dyn Fn(Mask) -> u64) {
         for &(watched, mask) in
             self.masks.iter().filter(|it| [source, ANY_BELIEF.0].contains(&it.0))
         {

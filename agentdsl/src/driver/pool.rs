@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::future::{Future, poll_fn};
 use std::hash::{BuildHasher, RandomState};
+use std::pin::pin;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::task::{Context, Poll, Waker};
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
 use super::runner::Runner;
+use crate::mail::cell::Identity;
 use crate::runtime::running::Task;
 use crate::runtime::turn;
 use crate::runtime::world::{Driver, World};
@@ -213,8 +215,15 @@ impl Pool {
     }
 
     /// For a busy runner, so that agents woken from outside never wait long.
-    pub(super) fn take_arrivals(&self) {
-        self.take_share(&mut lock(&self.shared));
+    pub(super) fn next_arrival(&self) -> Option<Task> {
+        self.take_arrival(VecDeque::pop_front)
+    }
+
+    fn take_arrival(&self, pick: impl FnOnce(&mut VecDeque<Task>) -> Option<Task>) -> Option<Task> {
+        let mut shared = lock(&self.shared);
+        let task = pick(&mut shared.queue);
+        self.has_queued.store(!shared.queue.is_empty(), Relaxed);
+        task
     }
 
     /// Moves a share of the shared queue to this thread, and says whether there was any.
@@ -248,6 +257,25 @@ impl Pool {
 impl Driver for Pool {
     fn schedule(&self, task: Task) {
         self.hand_over(std::iter::once(task));
+    }
+
+    /// Only one of this runtime's tasks does so, since plans may use the runtime too.
+    fn lend_thread(&self, agent: &Identity, cx: &mut Context<'_>) {
+        let is_ours = || Handle::try_current().is_ok_and(|it| it.id() == self.runtime.id());
+        if !(self.has_queued.load(Relaxed) && tokio::task::try_id().is_some() && is_ours()) {
+            return;
+        }
+        // A task whose every ask is answered at once must still give way to others.
+        let Poll::Ready(progress) = tokio::task::coop::poll_proceed(cx) else { return };
+        let is_it = |task: &mut Task| std::ptr::eq(task.identity(), agent);
+        let Some(task) = self.take_arrival(|queue| queue.pop_back_if(is_it)) else { return };
+        progress.made_progress();
+        // One step reads the question. If that is not the end of it, a runner takes over.
+        let mut step = Some(task);
+        let run = poll_fn(|_| Poll::Ready(step.take().and_then(|task| task.run(&mut 1))));
+        if let Poll::Ready(Some(unfinished)) = pin!(tokio::task::unconstrained(run)).poll(cx) {
+            self.schedule(unfinished);
+        }
     }
 
     fn share_work(&self) {

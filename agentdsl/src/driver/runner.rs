@@ -20,7 +20,7 @@ use crate::sync::OnDrop;
 const SLICE: Duration = Duration::from_micros(100);
 
 /// Roughly how often a runner looks at the clock and at the shared queue.
-const GLANCE: Duration = Duration::from_micros(10);
+const GLANCE: Duration = Duration::from_micros(20);
 
 /// The most steps between two glances, which bounds the harm when cheap work turns heavy.
 const LONGEST_STRIDE: u32 = 256;
@@ -34,11 +34,20 @@ pub(super) struct Runner {
     lane_in_use: bool,
     /// How many steps fit between two glances, going by the last ones.
     stride: u32,
+    arrivals_first: bool,
 }
 
 impl Runner {
     pub(super) fn new(pool: Arc<Pool>, world: Arc<World>, number: usize) -> Self {
-        Self { pool, world, number, ready: VecDeque::new(), lane_in_use: false, stride: 1 }
+        Self {
+            pool,
+            world,
+            number,
+            ready: VecDeque::new(),
+            lane_in_use: false,
+            stride: 1,
+            arrivals_first: false,
+        }
     }
 
     pub(super) async fn run(mut self) {
@@ -49,9 +58,16 @@ impl Runner {
 
     /// Runs agents until the slice is over, which gives true, or there are none.
     fn poll_slice(&mut self, cx: &Context<'_>) -> Poll<bool> {
-        let Self { pool, world, number, ready, lane_in_use, stride } = self;
+        let Self { pool, world, number, ready, lane_in_use, stride, arrivals_first } = self;
         let _outer = OnDrop(LAST_GLANCE.get(), |outer: &mut _| LAST_GLANCE.set(*outer));
-        let mut next = || {
+        let mut next = |arrivals_first: &mut bool| {
+            if *arrivals_first {
+                let arrival = pool.next_arrival();
+                *arrivals_first = arrival.is_some();
+                if *arrivals_first {
+                    return arrival;
+                }
+            }
             if pool.parallel && (*lane_in_use || turn::ready(|ready| ready.len()) > 1) {
                 let next;
                 (next, *lane_in_use) = pool.next_in_lane(*number);
@@ -65,22 +81,31 @@ impl Runner {
             LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), began)));
             pool.free_the_yielded(*number);
             loop {
-                let mut budget = *stride;
-                while budget > 0 {
-                    match next().map(|task| task.run(&mut budget)) {
+                // Agents that were woken from outside, or by a timer, have every other stride.
+                *arrivals_first = !*arrivals_first && pool.has_queued.load(Relaxed);
+                let mut steps = 0;
+                while steps < *stride {
+                    // Each has a whole stride, since a batch of mail that is cut stays cut.
+                    let mut budget = *stride;
+                    match next(arrivals_first).map(|task| task.run(&mut budget)) {
                         Some(Some(unfinished)) => turn::ready(|ready| ready.push_back(unfinished)),
                         Some(None) => {}
                         None if ready!(pool.poll_work(*number, cx)) => {}
                         None => return Poll::Ready(false),
+                    }
+                    steps += *stride - budget;
+                    if turn::has_flooded() {
+                        let mut last = None;
+                        turn::relieve_flood(|| {
+                            last.replace(Instant::now()).is_none_or(|it| it.elapsed() < SLICE / 2)
+                        });
+                        break;
                     }
                 }
                 let now = Instant::now();
                 let quick = now - std::mem::replace(&mut glanced, now) < GLANCE;
                 *stride = if quick { *stride * 2 } else { *stride / 4 }.clamp(1, LONGEST_STRIDE);
                 LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), now)));
-                if pool.has_queued.load(Relaxed) {
-                    pool.take_arrivals();
-                }
                 if now - began > SLICE {
                     pool.note_yield(*number, cx);
                     return Poll::Ready(true);

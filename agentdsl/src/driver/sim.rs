@@ -299,6 +299,9 @@ impl Sim {
                 return Err(self.endless());
             }
             self.steps += u64::from(run_next());
+            if turn::has_flooded() {
+                self.steps += turn::relieve_flood(|| true) as u64;
+            }
             self.read_news()?;
         }
         Ok(ready > 0)

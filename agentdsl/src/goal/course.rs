@@ -103,7 +103,7 @@ impl<G: Clone + Send + 'static> Course<G> {
     }
 
     /// Takes an attempt's outcome, and either ends the goal or prepares the next attempt.
-    #[inline]
+    #[inline(always)]
     pub(super) fn after<A: Pursues<G>>(
         &mut self,
         agent: &A,

@@ -114,7 +114,7 @@ pin_project! {
 impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Future for Guarded<'_, A, G, F> {
     type Output = Result<F::Output, Result<A::Output, Failure>>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
         let (frame, goal, asked) = (&mut **this.frame, this.goal.as_ref(), this.asked.as_ref());

@@ -7,11 +7,13 @@
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 use std::future::{Future, poll_fn};
+use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
 use super::abroad::Abroad;
+use super::buffers;
 use super::error::Refusal;
 use super::letter::Bounce;
 use super::peer::{Ended, Exit, Peer};
@@ -19,11 +21,12 @@ use super::recipient::{Lookup, Recipient};
 use super::reply::Arrival;
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::running::{Running, Task};
+use crate::runtime::turn;
 use crate::runtime::world::World;
-use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning, trim};
+use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning};
 
-/// How many envelopes' room a sleeping agent keeps. More is better off with the next busy agent.
-pub(crate) const KEPT_WHILE_ASLEEP: usize = 32;
+/// So many unread messages that their recipient should be the next to run.
+const FLOOD: usize = 256;
 
 pub(crate) struct Cell<A: Program> {
     pub identity: Identity,
@@ -49,6 +52,16 @@ impl Identity {
         cfg_select! {
             feature = "remote" => self.abroad.as_deref(),
             _ => None,
+        }
+    }
+
+    /// The agent's unread mail has doubled.
+    #[inline(never)]
+    fn note_growth(&self, queued: usize) {
+        // A plan that keeps sending may be keeping its recipient from a free core.
+        self.world.driver.share_work();
+        if queued >= FLOOD {
+            turn::note_flood(self, queued);
         }
     }
 
@@ -82,6 +95,31 @@ pub(crate) enum Envelope<A: Program> {
     Mail(A::Inbox),
     Errand(Box<dyn Errand<A>>),
     Signal(Signal),
+}
+
+/// An envelope is made where it will lie, and read from there. Copying one whole, so soon after its
+/// parts were written, stalls the processor for longer than all the rest of a send takes.
+impl<A: Program> Envelope<A> {
+    /// Holds a place for a moment. It owns nothing, so it need not be dropped.
+    const BLANK: Self = Self::Signal(Signal::Stop);
+
+    #[inline(always)]
+    fn fill(blank: &mut Self, seal: impl FnOnce() -> Self) {
+        std::mem::forget(std::mem::replace(blank, seal()));
+    }
+
+    /// Takes `first`, or else the oldest in `rest`.
+    #[inline(always)]
+    pub(crate) fn next(
+        first: &mut Option<Self>,
+        rest: Option<&mut VecDeque<Self>>,
+    ) -> Option<Self> {
+        let (is_first, mut rest) = (first.is_some(), rest);
+        let place = if let Some(first) = first { first } else { rest.as_mut()?.front_mut()? };
+        let envelope = std::mem::replace(place, Self::BLANK);
+        std::mem::forget(if is_first { first.take() } else { rest?.pop_front() });
+        Some(envelope)
+    }
 }
 
 /// Signals travel with the mail, to keep their order, but do not count towards the backlog.
@@ -122,19 +160,22 @@ impl<A: Program> Cell<A> {
     }
 
     /// Posts `item`, or gives it back.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn post<T>(
         &self,
         item: T,
         limit: Limit,
         seal: impl FnOnce(T) -> Envelope<A>,
     ) -> Result<(), (T, Refusal)> {
+        // What a panic would have to drop must be in memory, and not in registers. None comes here.
+        let (item, seal) = (ManuallyDrop::new(item), ManuallyDrop::new(seal));
         let mut mailbox = self.lock();
         if let Err(why) = self.admits(&mailbox, limit) {
-            return Err((item, why));
+            drop((mailbox, ManuallyDrop::into_inner(seal)));
+            return Err((ManuallyDrop::into_inner(item), why));
         }
         mailbox.backlog += 1;
-        self.push(mailbox, seal(item));
+        self.push(mailbox, move || ManuallyDrop::into_inner(seal)(ManuallyDrop::into_inner(item)));
         Ok(())
     }
 
@@ -162,7 +203,7 @@ impl<A: Program> Cell<A> {
     pub(crate) fn signal(&self, signal: Signal) {
         let mailbox = self.lock();
         if !mailbox.closed {
-            return self.push(mailbox, Envelope::Signal(signal));
+            return self.push(mailbox, || Envelope::Signal(signal));
         }
         drop(mailbox);
         if let Signal::Reply(reply) = signal {
@@ -171,21 +212,23 @@ impl<A: Program> Cell<A> {
     }
 
     #[inline(always)]
-    fn push(&self, mut mailbox: BriefGuard<'_, Mailbox<A>>, envelope: Envelope<A>) {
+    fn push(&self, mut mailbox: BriefGuard<'_, Mailbox<A>>, seal: impl FnOnce() -> Envelope<A>) {
         if mailbox.asleep
             && let Some(mut agent) = mailbox.agent.take()
         {
             mailbox.asleep = false;
             drop(mailbox);
-            fill(&mut agent.first, envelope);
+            Envelope::fill(agent.first.insert(Envelope::BLANK), seal);
             return self.identity.world.schedule(agent);
         }
-        mailbox.queue.push_back(envelope);
+        if mailbox.queue.len() == mailbox.queue.capacity() {
+            buffers::grow(&mut mailbox.queue);
+        }
+        Envelope::fill(mailbox.queue.push_back_mut(Envelope::BLANK), seal);
         let queued = mailbox.queue.len();
         drop(mailbox);
-        // A plan that keeps sending may be keeping its recipient from a free core.
         if queued.is_power_of_two() {
-            self.identity.world.driver.share_work();
+            self.identity.note_growth(queued);
         }
     }
 
@@ -256,7 +299,7 @@ impl<A: Program> Mailbox<A> {
 
     #[inline]
     pub(crate) fn put_to_sleep(&mut self, agent: Box<Running<A>>) {
-        trim(&mut self.queue, KEPT_WHILE_ASLEEP);
+        buffers::give_back(&mut self.queue);
         fill(&mut self.agent, agent);
         self.asleep = true;
     }
@@ -337,7 +380,7 @@ impl<A: Program> AnyCell for Cell<A> {
     fn request_stop(&self) {
         let mut mailbox = self.lock();
         if !mailbox.closed && !std::mem::replace(&mut mailbox.stopping, true) {
-            self.push(mailbox, Envelope::Signal(Signal::Stop));
+            self.push(mailbox, || Envelope::Signal(Signal::Stop));
         }
     }
 

@@ -87,7 +87,7 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
     if responder.as_ref().is_some_and(Responder::is_cancelled) {
         return None;
     }
-    let taken = mailbox::offer(agent, &message);
+    let (message, taken) = mailbox::offer(agent, message);
     let copy = A::COPY.map(|copy| (copy, copy(&message)));
     let outcome = match agent.choose(message, &from) {
         Chosen::Nothing(_) if taken && responder.is_none() => {

@@ -2,6 +2,7 @@
 
 pub(crate) mod abroad;
 pub(crate) mod address;
+pub(crate) mod buffers;
 pub(crate) mod cell;
 pub(crate) mod error;
 pub(crate) mod handle;

@@ -95,7 +95,7 @@ pub(super) fn ask<M: 'static, R: Send + 'static>(
             (Wanted::Answer(Box::new(responder)), Export::of(Purpose::Message, &message));
         Peer(Some(port.clone().cell())).reroute_for(wanted, why, export);
     }
-    ask
+    ask.of(|| Peer(Some(port.clone().cell())))
 }
 
 impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {

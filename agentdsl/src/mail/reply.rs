@@ -9,7 +9,7 @@ use std::sync::atomic::{
 };
 use std::task::{Context, Poll, Waker};
 
-use super::cell::Signal;
+use super::cell::{AnyCell, Signal};
 use crate::runtime::baton;
 use crate::runtime::turn::{self, NOBODY};
 use crate::show::opaque_debug;
@@ -108,7 +108,7 @@ pub(crate) fn channel_to<T: Send>(cell: &(impl ?Sized + Sync)) -> (Responder<T>,
             worker: None,
         }),
     });
-    (Responder(Some(slot.clone())), Ask(Some(slot)))
+    (Responder(Some(slot.clone())), Ask(Some(slot), Peer(None)))
 }
 
 /// For a message that was sent, not asked.
@@ -222,9 +222,22 @@ fn report_unheard<T>(answer: Option<Result<T, Failure>>, culprit: &Peer) {
 ///
 /// If this is dropped the plan still runs, and its failure, if any, is reported.
 #[must_use = "await the answer, or use `send` if there is no need for one"]
-pub struct Ask<T>(Option<Arc<Slot<T>>>);
+pub struct Ask<T>(
+    Option<Arc<Slot<T>>>,
+    /// Until it is first polled, the agent that ordinary code has asked.
+    Peer,
+);
 
 impl<T> Ask<T> {
+    /// If the asker is not an agent, has it offer its thread to the one that it asks.
+    #[inline]
+    pub(crate) fn of(mut self, agent: impl FnOnce() -> Peer) -> Self {
+        if self.0.as_ref().is_some_and(|slot| slot.asker == 0) {
+            self.1 = agent();
+        }
+        self
+    }
+
     pub(crate) fn cancel(&self) {
         self.mark_cancelled().into_iter().for_each(Waker::wake);
     }
@@ -251,9 +264,19 @@ impl<T> Future for Ask<T> {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        if let Some(agent) = self.1.0.take() {
+            lend_thread(&*agent, cx);
+        }
         std::task::ready!(self.poll_arrived(cx));
         let answer = self.0.take().and_then(|slot| slot.exchange.lock().answer.take());
         Poll::Ready(answer.expect("an answer is awaited once"))
+    }
+}
+
+#[inline(never)]
+fn lend_thread(agent: &dyn AnyCell, cx: &mut Context<'_>) {
+    if turn::with(|turn| turn.agent.borrow().is_none()) {
+        agent.identity().world.driver.lend_thread(agent.identity(), cx);
     }
 }
 

@@ -2,12 +2,14 @@
 
 use std::any::Any;
 use std::sync::{Arc, Mutex};
+use std::task::Context;
 use std::time::Duration;
 
 use super::directory::Directory;
 use super::registry::Registry;
 use super::running::Task;
 use super::turn;
+use crate::mail::cell::Identity;
 use crate::time::Timers;
 use crate::{Config, Report};
 
@@ -15,6 +17,9 @@ use crate::{Config, Report};
 pub(crate) trait Driver: Any + Send + Sync {
     /// Runs an agent that was woken from a thread which is not driving this world.
     fn schedule(&self, task: Task);
+
+    /// Ordinary code is waiting for an answer from this agent, so its thread could be running it.
+    fn lend_thread(&self, _agent: &Identity, _cx: &mut Context<'_>) {}
 
     /// The agent that is running has made work for others, which an idle thread could be doing.
     fn share_work(&self) {}

@@ -118,12 +118,13 @@ pub(crate) struct Timer {
     world: Arc<World>,
     deadline: u64,
     ticket: Option<Ticket>,
+    fired: bool,
     background: bool,
 }
 
 impl Timer {
     pub(crate) fn at(world: Arc<World>, deadline: Duration) -> Self {
-        Self { world, deadline: nanos(deadline), ticket: None, background: false }
+        Self { world, deadline: nanos(deadline), ticket: None, fired: false, background: false }
     }
 
     pub(crate) fn after(world: Arc<World>, delay: Duration) -> Self {
@@ -144,11 +145,15 @@ impl Timer {
     /// of their deadlines however late the driver is, and `sleep(0)` lets others run.
     pub(crate) fn poll(&mut self, cx: &Context<'_>) -> Poll<()> {
         let Some(ticket) = self.ticket else {
+            if self.fired {
+                return Poll::Ready(());
+            }
             self.wake_when_due(cx.waker());
             return Poll::Pending;
         };
         let mut pending = self.world.timers.0.lock();
         if !ticket.is_in(&pending.waiting) {
+            (self.ticket, self.fired) = (None, true);
             return Poll::Ready(());
         }
         pending.waiting[ticket.slot].waker.clone_from(cx.waker());

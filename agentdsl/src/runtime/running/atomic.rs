@@ -13,7 +13,7 @@ impl<A: Program> Running<A> {
     #[cold]
     pub(super) fn step_around_holder(&mut self, spent: &mut u32) -> bool {
         let Some(holder) = self.busy.as_ref().and_then(|busy| busy.holder) else { return false };
-        match self.next_envelope() {
+        match Envelope::next(&mut self.first, self.inbox.as_deref_mut()) {
             None => return false,
             Some(Envelope::Signal(Signal::Wake(id))) if id == holder => self.poll(id, spent),
             Some(Envelope::Signal(Signal::Resume(id))) if id == holder => self.resume(id, spent),

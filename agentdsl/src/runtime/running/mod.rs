@@ -17,9 +17,9 @@ use super::mind::Job;
 use super::plan::{self, Plan};
 use super::program::{Event, Program};
 use super::{baton, turn};
-use crate::mail::cell::{AnyCell, Cell, Envelope, KEPT_WHILE_ASLEEP, Signal};
+use crate::mail::buffers;
+use crate::mail::cell::{AnyCell, Cell, Envelope, Identity, Signal};
 use crate::mail::letter::Deliver;
-use crate::sync::trim;
 use crate::time::Timer;
 
 /// How many new intentions may start in a row while mail waits.
@@ -36,6 +36,8 @@ pub(crate) trait Run: Send {
     fn shelve(self: Box<Self>) -> Arc<dyn AnyCell>;
 
     fn cell(&self) -> Arc<dyn AnyCell>;
+
+    fn identity(&self) -> &Identity;
 
     /// Drops the agent without running any more of its code.
     fn abandon(self: Box<Self>);
@@ -98,6 +100,10 @@ impl<A: Program> Run for Running<A> {
 
     fn cell(&self) -> Arc<dyn AnyCell> {
         self.cell.clone()
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.cell.identity
     }
 
     fn abandon(mut self: Box<Self>) {
@@ -188,12 +194,11 @@ impl<A: Program> Running<A> {
         if state.mind().jobs() > 0 && self.does_job(spent) {
             return true;
         }
-        let Some(envelope) = self.next_envelope() else { return false };
-        self.open(envelope, spent);
-        true
+        self.open_next(spent)
     }
 
     /// Does a job, unless so many intentions have started in a row that it is the mail's turn.
+    #[inline]
     fn does_job(&mut self, spent: &mut u32) -> bool {
         if self.launches >= LAUNCHES_BETWEEN_MAIL
             && !self.state.as_ref().is_some_and(|it| it.mind().has_events())
@@ -209,15 +214,11 @@ impl<A: Program> Running<A> {
     }
 
     #[inline(always)]
-    fn next_envelope(&mut self) -> Option<Envelope<A>> {
-        if self.first.is_some() { self.first.take() } else { self.inbox.as_mut()?.pop_front() }
-    }
-
-    #[inline(always)]
     fn has_mail(&self) -> bool {
         self.first.is_some() || self.inbox.as_ref().is_some_and(|inbox| !inbox.is_empty())
     }
 
+    #[inline]
     fn do_job(&mut self, spent: &mut u32) {
         let Some(state) = &mut self.state else { return };
         let (plan, origin) = match state.mind_mut().pop() {
@@ -236,31 +237,44 @@ impl<A: Program> Running<A> {
     }
 
     #[inline(always)]
-    fn open(&mut self, envelope: Envelope<A>, spent: &mut u32) {
-        let Some(state) = &mut self.state else { return };
-        let plan = match envelope {
-            Envelope::Mail(inbox) => {
+    fn open_next(&mut self, spent: &mut u32) -> bool {
+        let Some(state) = &mut self.state else { return false };
+        let plan = match Envelope::next(&mut self.first, self.inbox.as_deref_mut()) {
+            None => return false,
+            Some(Envelope::Mail(inbox)) => {
                 self.opened = self.opened.wrapping_add(1);
                 A::open(inbox, Deliver(&mut **state))
             }
-            Envelope::Errand(errand) => {
+            Some(Envelope::Errand(errand)) => {
                 self.opened = self.opened.wrapping_add(1);
                 errand.run(state)
             }
-            Envelope::Signal(Signal::Wake(id)) => return self.poll(id, spent),
-            Envelope::Signal(Signal::Resume(id)) => return self.resume(id, spent),
-            Envelope::Signal(Signal::Reply(reply)) => {
-                return Some(reply.arrive())
-                    .filter(|id| *id != turn::NOBODY)
-                    .map_or((), |id| self.poll(id, spent));
+            Some(Envelope::Signal(signal)) => {
+                self.heed(signal, spent);
+                return true;
             }
-            Envelope::Signal(Signal::Start(group)) => {
-                return state.mind_mut().push(Job::Event(Event::Start(group)));
-            }
-            Envelope::Signal(Signal::Stop) => return self.begin_stop(),
-            Envelope::Signal(Signal::Close) => return self.end(crate::Exit::Stopped),
         };
         self.ran(plan, Origin::Mail, spent);
+        true
+    }
+
+    #[inline(always)]
+    fn heed(&mut self, signal: Signal, spent: &mut u32) {
+        match signal {
+            Signal::Wake(id) => self.poll(id, spent),
+            Signal::Resume(id) => self.resume(id, spent),
+            Signal::Reply(reply) => match reply.arrive() {
+                turn::NOBODY => {}
+                id => self.poll(id, spent),
+            },
+            Signal::Start(group) => {
+                self.state
+                    .iter_mut()
+                    .for_each(|it| it.mind_mut().push(Job::Event(Event::Start(group))));
+            }
+            Signal::Stop => self.begin_stop(),
+            Signal::Close => self.end(crate::Exit::Stopped),
+        }
     }
 
     fn resume(&mut self, id: u32, spent: &mut u32) {
@@ -372,7 +386,7 @@ impl<A: Program> Running<A> {
             Some(self)
         } else {
             self.launches = 0;
-            self.inbox.iter_mut().for_each(|inbox| trim(inbox, KEPT_WHILE_ASLEEP));
+            self.inbox.iter_mut().for_each(|inbox| buffers::give_back(inbox));
             mailbox.put_to_sleep(self);
             None
         };
