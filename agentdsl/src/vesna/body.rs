@@ -97,8 +97,11 @@ impl Body {
     }
 
     #[doc(hidden)]
-    pub fn attach(&self, mind: Recipient<Sensation>) -> Result<(), SendError<Attach>> {
-        self.attach.send(Attach(mind))
+    pub fn attach(
+        &self,
+        mind: Addr<impl Accepts<Sensation, Reply = ()>>,
+    ) -> Result<(), SendError<Attach>> {
+        self.attach.send(Attach(Recipient::lapsing(mind)))
     }
 }
 

@@ -23,7 +23,7 @@ crate::agent! {
     /// The body is giving this signal.
     belief signal: crate::vesna::Signal;
 
-    start => self.body.attach(self.addr().recipient())?,
+    start => self.body.attach(self.addr())?,
 
     // None of this waits, so that it also reaches a pre-emptive agent at once.
     on sensation: crate::vesna::__private::Sensation => match sensation {

@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use super::body::Sensation;
 use super::{BodyError, Percept, Walk};
-use crate::{Peer, Recipient, SendError, minutes, secs};
+use crate::{Failure, FailureKind, Peer, Recipient, minutes, secs};
 
 crate::agent! {
     /// A plan library that makes an agent a body. The agent adds plans for `+!begin(action)`.
     ///
-    /// Such a plan sets the action going. If it is a walk, the agent calls `self.sense(signal)` when
-    /// that ends, then or later. One whose engine can be away calls `self.link_down(why)` and
+    /// Such a plan sets the action going. If it is a walk, the agent calls `self.sense(signal)`
+    /// when that ends, then or later. One whose engine can be away calls `self.link_down(why)` and
     /// `self.link_up()`. The library gives the agent these settings:
     ///
     /// | Method | Default | Meaning |
@@ -74,7 +74,7 @@ crate::agent! {
             _ => { !await_signal; }
         }
         let outcome = query!(outcome if walk_outcome(outcome)).next();
-        outcome.ok_or_else(|| self.motor.unsignalled(walk))??;
+        outcome.ok_or_else(|| self.motor.no_signal(walk))??;
     }
 
     +!await_signal => {
@@ -116,7 +116,7 @@ crate::agent! {
     fn sense(
         &mut self,
         percept: impl ::core::convert::Into<crate::vesna::Percept>,
-    ) -> ::core::result::Result<(), crate::SendError<crate::vesna::__private::Sensation>> {
+    ) -> ::core::result::Result<(), crate::Failure> {
         let (outcome, told) = self.motor.sense(percept.into());
         if let ::core::option::Option::Some(outcome) = outcome {
             +walk_outcome(outcome);
@@ -168,7 +168,7 @@ impl Default for MotorState {
     }
 }
 
-type Told = Result<(), SendError<Sensation>>;
+type Told = Result<(), Failure>;
 
 #[allow(missing_docs)]
 impl MotorState {
@@ -204,7 +204,7 @@ impl MotorState {
     }
 
     #[must_use]
-    pub fn unsignalled(&self, walk: Walk) -> BodyError {
+    pub fn no_signal(&self, walk: Walk) -> BodyError {
         BodyError::NoSignal { walk, waited: self.walk_timeout }
     }
 
@@ -229,8 +229,11 @@ impl MotorState {
 
     /// A mind that has stopped has no use for news.
     fn tell(&self, news: Sensation) -> Told {
-        match self.mind.as_ref().map(|mind| mind.send(news)) {
-            Some(Err(refused)) if refused.is_full() => Err(refused),
+        let Some(mind) = &self.mind else { return Ok(()) };
+        match mind.send(news) {
+            Err(refused) if refused.is_full() => {
+                Err(Failure::new(FailureKind::Undelivered, refused))
+            }
             _ => Ok(()),
         }
     }

@@ -11,8 +11,8 @@ pub enum Journey {
 
 crate::agent! {
     /// A plan library that finds the way across a [`Map`](crate::vesna::Map). It includes
-    /// [`Embodied`](crate::vesna::Embodied), and adds a [`Start`](crate::vesna::Start) and a body to
-    /// the agent's constructor.
+    /// [`Embodied`](crate::vesna::Embodied), and adds a [`Start`](crate::vesna::Start) and a
+    /// body to the agent's constructor.
     ///
     /// | Item | Meaning |
     /// | --- | --- |

@@ -1,7 +1,7 @@
 //! Shortest routes, over whatever an agent believes of its map.
 //!
-//! A route leaves what the body is in, crosses passages, and enters what the target is in. Something
-//! that only groups rooms, as a building does, is no short cut between them.
+//! A route leaves what the body is in, crosses passages, and enters what the target is in.
+//! Something that only groups rooms, as a building does, is no short cut between them.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -72,25 +72,23 @@ impl<'a> Atlas<'a> {
         if is_known { Ok(()) } else { Err(RouteError::Unknown(place.into())) }
     }
 
-    /// The places to walk to. `origin` is where the body began, which shows that one can stand there.
+    /// The places to walk to. `origin` is where the body began, so one can stand there.
     pub fn route(&self, origin: &str, from: &str, to: &str) -> Result<Vec<String>, RouteError> {
         self.check(to)?;
         self.check(from).map_err(|_| RouteError::Lost(from.into()))?;
         let is_ground = |place: &str| {
-            let around = self.nest(place, Link::Container);
-            around.keys().any(|whole| whole == origin || self.has(Link::Passage, whole))
+            self.around(place).keys().any(|whole| whole == origin || self.has(Link::Passage, whole))
         };
-        let around_body = self.nest(from, Link::Container);
         let route = if from == to {
             Some(Vec::new())
         } else if !is_ground(to) {
             // There is nothing to walk to, so it is enough to be at any of its parts.
-            let parts = self.nest(to, Link::Part);
-            self.search(from, is_ground, &HashMap::new(), |place| parts.contains_key(place))
-        } else if around_body.contains_key(to) {
+            let is_part = |place: &str| self.around(place).contains_key(to);
+            self.search(from, is_ground, &HashMap::new(), is_part)
+        } else if self.around(from).contains_key(to) {
             Some(vec![to.to_owned()])
         } else {
-            self.search(from, is_ground, &self.nest(to, Link::Container), |place| place == to)
+            self.search(from, is_ground, &self.around(to), |place| place == to)
         };
 
         let ends = || (from.to_owned(), to.to_owned());
@@ -111,24 +109,25 @@ impl<'a> Atlas<'a> {
         !self.0(link, place).is_empty()
     }
 
-    /// The place and all that contain it, or all that it contains. With each come those of them that
-    /// are one link nearer to the place.
-    fn nest(&self, place: &str, link: Link) -> HashMap<String, Vec<String>> {
-        let mut nest = HashMap::new();
-        nest.insert(place.to_owned(), Vec::new());
+    /// The place and all that contain it. With each come its parts and aliases among them.
+    fn around(&self, place: &str) -> HashMap<String, Vec<String>> {
+        let mut around = HashMap::new();
+        around.insert(place.to_owned(), Vec::new());
         let mut pending = vec![place.to_owned()];
-        while let Some(nearer) = pending.pop() {
-            for further in self.0(link, &nearer).into_iter().chain(self.0(Link::Alias, &nearer)) {
-                if !nest.contains_key(&further) {
-                    pending.push(further.clone());
+        while let Some(part) = pending.pop() {
+            for whole in
+                self.0(Link::Container, &part).into_iter().chain(self.0(Link::Alias, &part))
+            {
+                if !around.contains_key(&whole) {
+                    pending.push(whole.clone());
                 }
-                nest.entry(further).or_default().push(nearer.clone());
+                around.entry(whole).or_default().push(part.clone());
             }
         }
-        nest
+        around
     }
 
-    /// Dijkstra's search. `ways_in` has, for each container of the target, its parts that lead there.
+    /// Dijkstra's search. `ways_in` gives the parts of each place that lead to the target.
     fn search(
         &self,
         from: &str,

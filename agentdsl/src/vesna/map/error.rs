@@ -27,7 +27,7 @@ impl MapError {
         Self { file: Some(file.to_owned()), ..self }
     }
 
-    /// The lines to blame, from 1. For [`Map::from_facts`](super::Map::from_facts), each fact is one.
+    /// The lines to blame, from 1. For [`from_facts`](super::Map::from_facts), a fact is a line.
     #[must_use]
     pub fn lines(&self) -> &[usize] {
         &self.lines

@@ -37,13 +37,11 @@ pub(super) fn read(text: &str, mut add: impl FnMut(usize, Fact<'_>)) -> Result<(
     let mut rows = Rows::new(&text, layout.delimiter);
     let mut is_empty = true;
     while let Some((line, cells)) = rows.next() {
-        if line <= layout.header_line && layout.relation_in(&cells).is_none()
-            || columns_in(&cells) == Some(layout.columns)
-        {
-            continue;
+        let fact = layout.fact(line, &cells).map_err(|problem| MapError::on_line(line, problem))?;
+        if let Some(fact) = fact {
+            add(line, fact);
+            is_empty = false;
         }
-        add(line, layout.fact(&cells).map_err(|problem| MapError::on_line(line, problem))?);
-        is_empty = false;
     }
     if is_empty { Err(no_facts()) } else { Ok(()) }
 }
@@ -95,26 +93,37 @@ impl Layout {
         Relation::named(cells.get(self.columns[0])?)
     }
 
-    fn fact<'a>(&self, cells: &[&'a str]) -> Result<Fact<'a>, String> {
+    /// `None` for a title, a header or a comment.
+    fn fact<'a>(&self, line: usize, cells: &[&'a str]) -> Result<Option<Fact<'a>>, String> {
         let [name, a, b] = self.columns.map(|at| cells.get(at).copied().unwrap_or_default());
         // A note may have several lines, but a quotation that has swallowed a fact is a mistake.
         let is_fact = |line: &str| {
             let cells: Vec<_> = line.split(char::from(self.delimiter)).map(clean).collect();
             self.relation_in(&cells).is_some()
         };
-        if [name, a, b].iter().any(|cell| cell.contains('\n'))
+        if (line > self.header_line && [name, a, b].iter().any(|cell| cell.contains('\n')))
             || cells.iter().any(|cell| cell.lines().skip(1).any(is_fact))
         {
             return Err("a quotation mark opens here, and is not closed on this line".into());
+        }
+        let relation = self.relation_in(cells);
+        let is_commented =
+            cells.iter().find(|cell| !cell.is_empty()).is_some_and(|it| is_comment(it));
+        if is_commented && relation.is_some() {
+            return Err("this has a fact, but starts with `#`: remove the `#`, or the row".into());
+        }
+        let is_title = line < self.header_line && relation.is_none();
+        if is_commented || is_title || columns_in(cells) == Some(self.columns) {
+            return Ok(None);
         }
         if name.is_empty() || a.is_empty() || b.is_empty() {
             return Err(format!(
                 "expected a relation and two regions, with {:?} between them, not {}",
                 char::from(self.delimiter),
-                quoted(&cells.join(" ")),
+                quoted(&cells.join(&char::from(self.delimiter).to_string())),
             ));
         }
-        let Some(relation) = self.relation_in(cells) else {
+        let Some(relation) = relation else {
             let all = Relation::ALL.map(|relation| relation.to_string()).join(", ");
             return Err(format!("{} is not a relation: write one of {all}", quoted(name)));
         };
@@ -124,7 +133,7 @@ impl Layout {
                 "{} is in no column: if it is part of a name, put that in quotation marks",
                 quoted(extra)
             )),
-            None => Ok(Fact { relation, a, b }),
+            None => Ok(Some(Fact { relation, a, b })),
         }
     }
 }
@@ -163,7 +172,15 @@ impl<'a> Rows<'a> {
     fn next(&mut self) -> Option<(usize, Vec<&str>)> {
         // It cannot fail: the text is in memory and is UTF-8, and rows may have any length.
         while self.reader.read_record(&mut self.record).ok()? {
-            if self.record.iter().map(clean).find(|it| !it.is_empty()).is_none_or(is_comment) {
+            let mut filled = self.record.iter().map(clean).filter(|cell| !cell.is_empty());
+            let Some(first) = filled.next() else { continue };
+            // With `#` in a column of its own, or a quotation left open, it may be more than that.
+            let may_matter = |cell: &str| {
+                let is_keyword =
+                    cell.eq_ignore_ascii_case(HEADER[0]) || Relation::named(cell).is_some();
+                cell.contains('\n') || (is_keyword && !self.is_aligned)
+            };
+            if is_comment(first) && !filled.any(may_matter) {
                 continue;
             }
             // A record's position is that of the blank lines before it.

@@ -159,7 +159,7 @@ async fn handed_over(body: &Addr<RemoteBody>, percept: crate::vesna::Percept) {
     body.act(percept).finished().await;
 }
 
-/// Whether the engine broke the rules of WebSockets, after which no frame can be told from the next.
+/// Whether the engine broke the rules of WebSockets, after which the link cannot be read.
 fn is_bad_frame(error: &tungstenite::Error) -> bool {
     use tungstenite::Error::{Capacity, Protocol, Utf8};
     use tungstenite::error::ProtocolError::ResetWithoutClosingHandshake;
