@@ -20,5 +20,9 @@ pages! {
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]
     udp: "udp.md",
+    #[cfg(feature = "vesna")]
+    bodies: "bodies.md",
+    #[cfg(feature = "vesna")]
+    navigation: "navigation.md",
     running: "running.md",
 }

@@ -12,6 +12,8 @@ mod agent;
 mod behaviour;
 mod belief;
 mod combine;
+#[cfg(any(feature = "udp", feature = "vesna"))]
+mod complaints;
 mod config;
 mod driver;
 mod failure;
@@ -28,6 +30,8 @@ mod sync;
 mod time;
 #[cfg(feature = "udp")]
 pub mod udp;
+#[cfg(feature = "vesna")]
+pub mod vesna;
 
 #[doc(hidden)]
 #[path = "private.rs"]

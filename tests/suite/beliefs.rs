@@ -162,3 +162,18 @@ fn stores_agree_with_a_list_under_random_changes() {
         );
     }
 }
+
+// If each new fact had to pass the others that share its column, this would run for many minutes.
+#[test]
+fn an_index_takes_many_facts_with_one_value() {
+    agent! {
+        struct Census;
+        belief lives_in(u32, char);
+        on town: char -> usize => query!(person if lives_in(person, town)).count(),
+    }
+
+    let mut sim = Sim::new(0);
+    let people = (0..300_000).map(|person| census::belief::LivesIn(person, 'a'));
+    let census = sim.spawn("census", Census::new().believing(people)).unwrap();
+    assert_eq!(sim.block_on(census.ask('a')).unwrap().unwrap(), 300_000);
+}

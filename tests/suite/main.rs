@@ -24,4 +24,6 @@ mod spade;
 mod trees;
 #[cfg(feature = "udp")]
 mod udp;
+#[cfg(feature = "vesna")]
+mod vesna;
 mod world;

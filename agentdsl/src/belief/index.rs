@@ -30,7 +30,7 @@ impl Index {
     /// Adds a row that is newer than all the others.
     #[inline]
     pub(super) fn push(&mut self, hash: u64, row: u32) {
-        self.find_or_push(hash, row, |_| false);
+        self.search_then_push(hash, row, |_| None);
     }
 
     /// The first row with this hash that `is_it` accepts. If there is none, adds `new`.
@@ -41,12 +41,23 @@ impl Index {
         new: u32,
         mut is_it: impl FnMut(u32) -> bool,
     ) -> Option<u32> {
+        self.search_then_push(hash, new, |mut rows| rows.find(|row| is_it(*row)))
+    }
+
+    /// Only `search` walks the rows with this hash, of which there may be any number.
+    #[inline]
+    fn search_then_push(
+        &mut self,
+        hash: u64,
+        new: u32,
+        search: impl FnOnce(Numbers<'_>) -> Option<u32>,
+    ) -> Option<u32> {
         let previous = match self.chains.entry(hash, |it| it.hash == hash, |it| it.hash) {
             Entry::Occupied(chain) => {
                 let chain = chain.into_mut();
-                let mut rows =
+                let rows =
                     Numbers { links: Some(&self.links), next: chain.first, last: chain.last };
-                if let Some(found) = rows.find(|row| is_it(*row)) {
+                if let Some(found) = search(rows) {
                     return Some(found);
                 }
                 self.links[chain.last as usize].next = new;

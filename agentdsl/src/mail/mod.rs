@@ -4,6 +4,8 @@ pub(crate) mod address;
 pub(crate) mod cell;
 pub(crate) mod error;
 pub(crate) mod handle;
+#[cfg(feature = "vesna")]
+mod lapsing;
 pub(crate) mod letter;
 pub(crate) mod peer;
 pub(crate) mod recipient;

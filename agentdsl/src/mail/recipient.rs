@@ -20,7 +20,7 @@ use crate::{Handle, Peer};
 /// [`Agent::find`](crate::Agent::find). Its methods are those of [`Addr`](crate::Addr).
 pub struct Recipient<M, R = ()>(pub(super) Arc<dyn Port<M, R>>);
 
-type Refused<M, R> = ((M, Option<Responder<R>>), Refusal);
+pub(super) type Refused<M, R> = ((M, Option<Responder<R>>), Refusal);
 
 pub(super) trait Port<M, R>: Send + Sync {
     fn post(

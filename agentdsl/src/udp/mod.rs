@@ -8,7 +8,6 @@
 //! by its address: use this on a network that you trust.
 
 mod codec;
-mod complaints;
 mod config;
 mod inbound;
 mod link;

@@ -7,9 +7,9 @@ use tokio::net::UdpSocket;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
-use super::complaints::Complaints;
 use super::inbound;
 use super::node::Exchange;
+use crate::complaints::Complaints;
 
 /// How many datagrams are read before it is the turn of sending, so that a flood cannot stop that.
 const BATCH: usize = 64;

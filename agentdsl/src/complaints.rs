@@ -12,7 +12,7 @@ const PERIOD: Duration = Duration::from_secs(60);
 const MOST_IN_A_PERIOD: u32 = 20;
 const MOST_CHARACTERS: usize = 400;
 
-pub(super) struct Complaints {
+pub(crate) struct Complaints {
     node: Peer,
     period_ends: Instant,
     made: u32,
@@ -20,11 +20,11 @@ pub(super) struct Complaints {
 }
 
 impl Complaints {
-    pub(super) fn new(node: Peer) -> Self {
+    pub(crate) fn new(node: Peer) -> Self {
         Self { node, period_ends: Instant::now(), made: 0, withheld: 0 }
     }
 
-    pub(super) fn make(&mut self, now: Instant, complaint: impl Display) {
+    pub(crate) fn make(&mut self, now: Instant, complaint: impl Display) {
         self.catch_up(now);
         if self.made == 0 {
             self.period_ends = now + PERIOD;
@@ -38,11 +38,11 @@ impl Complaints {
     }
 
     /// When `catch_up` will have something to report.
-    pub(super) fn next_due(&self) -> Option<Instant> {
+    pub(crate) fn next_due(&self) -> Option<Instant> {
         (self.withheld > 0).then_some(self.period_ends)
     }
 
-    pub(super) fn catch_up(&mut self, now: Instant) {
+    pub(crate) fn catch_up(&mut self, now: Instant) {
         if now >= self.period_ends {
             self.end_period();
         }
