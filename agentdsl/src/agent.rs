@@ -118,7 +118,11 @@ pub trait Agent: Program {
     where
         Self: Accepts<Ended, Reply = ()>,
     {
-        other.into().local("watched").into_iter().for_each(|cell| cell.watch(self.addr().into()));
+        other
+            .into()
+            .local("watched")
+            .into_iter()
+            .for_each(|cell| cell.watch(Recipient::lapsing(self.addr())));
     }
 
     /// Offers a service, until the agent deregisters or ends.
@@ -136,7 +140,7 @@ pub trait Agent: Program {
     where
         Self: Accepts<Provider, Reply = ()>,
     {
-        self.mind().world().directory.subscribe(service, self.addr().into());
+        self.mind().world().directory.subscribe(service, Recipient::lapsing(self.addr()));
     }
 
     /// Everyone who offers the service, in the order in which they were spawned.

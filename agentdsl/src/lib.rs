@@ -12,6 +12,8 @@ mod agent;
 mod behaviour;
 mod belief;
 mod combine;
+#[cfg(any(feature = "remote", feature = "vesna"))]
+mod complaints;
 mod config;
 mod driver;
 mod failure;
@@ -30,6 +32,8 @@ mod sync;
 mod time;
 #[cfg(feature = "udp")]
 pub mod udp;
+#[cfg(feature = "vesna")]
+pub mod vesna;
 
 #[doc(hidden)]
 #[path = "private.rs"]

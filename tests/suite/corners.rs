@@ -214,3 +214,27 @@ fn a_restart_does_not_inherit_a_start_that_never_ran() {
         );
     });
 }
+
+#[test]
+fn news_that_an_agent_asked_for_is_not_reported_if_it_stops_before_reading_it() {
+    agent! {
+        struct Watcher;
+        start => self.subscribe("desk"),
+        on other: Peer => {
+            self.stop();
+            self.register("desk");
+            self.watch(other);
+        }
+        on _: agentdsl::Provider => {}
+        on _: agentdsl::Ended => {}
+    }
+
+    let mut sim = Sim::new(0);
+    let (gone, watcher) =
+        (sim.spawn("gone", Watcher::new()).unwrap(), sim.spawn("watcher", Watcher::new()).unwrap());
+    gone.stop();
+    sim.run().unwrap();
+    watcher.send(gone.peer()).unwrap();
+    sim.run().unwrap();
+    assert_eq!(sim.population(), 0);
+}

@@ -6,6 +6,7 @@ pub(crate) mod buffers;
 pub(crate) mod cell;
 pub(crate) mod error;
 pub(crate) mod handle;
+mod lapsing;
 pub(crate) mod letter;
 pub(crate) mod peer;
 pub(crate) mod recipient;

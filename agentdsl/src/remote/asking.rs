@@ -116,7 +116,7 @@ impl Exchange {
         }
         let sender = self.transport.agent_at(self, &frame.to);
         let text = format!("`{from}` says: {}", failure.cause());
-        self.complain_for(sender.as_ref().unwrap_or(&self.me), failure.kind(), text);
+        self.complaints.make_for(sender.as_ref().unwrap_or(&self.me), failure.kind(), text);
     }
 }
 

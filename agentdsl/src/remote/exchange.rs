@@ -9,18 +9,18 @@ use std::sync::{Arc, Mutex, RwLock, Weak};
 use super::answering::Answerings;
 use super::asking::Askings;
 use super::catalogue::Catalogue;
-use super::complaints::Complaints;
 use super::network::{Network, Remote};
 use super::outlet::Outlet;
 use super::roles::Spaces;
 use super::stand_in::stand_in;
 use super::ticket::Load;
 use super::transport::{Link, Transport};
+use crate::complaints::Complaints;
 use crate::mail::abroad::{Abroad, Border};
 use crate::runtime::world::World;
 use crate::show::opaque_debug;
 use crate::sync::lock;
-use crate::{Failure, FailureKind, Peer, System};
+use crate::{Peer, System};
 
 /// How much an [`Exchange`] takes on.
 #[derive(Clone, Copy, Debug)]
@@ -60,10 +60,9 @@ pub struct Exchange {
     pub(super) askings: Mutex<Askings>,
     pub(super) answerings: Mutex<Answerings>,
     pub(crate) spaces: Spaces,
-    complaints: Mutex<Complaints>,
+    pub(crate) complaints: Arc<Complaints>,
     /// The remote providers that have been put in the directory, by service and address.
     listed: Mutex<HashMap<(String, String), Peer>>,
-    runtime: tokio::runtime::Handle,
     closed: AtomicBool,
 }
 
@@ -79,9 +78,9 @@ impl Exchange {
         transport: impl Transport,
     ) -> Arc<Self> {
         let (world, run) = (system.world().clone(), RandomState::new().hash_one(()));
+        let me = stand_in(&world, run, name, None);
         let exchange = Arc::new_cyclic(|this| Self {
             this: this.clone(),
-            me: stand_in(&world, run, name, None),
             world,
             run,
             transport: Box::new(transport),
@@ -92,9 +91,9 @@ impl Exchange {
             askings: Mutex::new(Askings::new(run)),
             answerings: Mutex::default(),
             spaces: Spaces::default(),
-            complaints: Mutex::default(),
+            complaints: Complaints::new(me.clone()),
+            me,
             listed: Mutex::default(),
-            runtime: tokio::runtime::Handle::current(),
             closed: AtomicBool::new(false),
         });
         exchange.world.directory.add_border(exchange.this.clone());
@@ -126,7 +125,7 @@ impl Exchange {
     }
 
     /// Reaches the address through the network, even if a local agent has it.
-    pub(super) fn stranger_at(&self, address: &str, kind: Option<&str>) -> Result<Peer, String> {
+    pub(crate) fn stranger_at(&self, address: &str, kind: Option<&str>) -> Result<Peer, String> {
         self.transport.link(self, address).map(|link| self.remote(link, kind).peer)
     }
 
@@ -188,28 +187,7 @@ impl Exchange {
 
     /// Reports trouble that a stranger may have caused, at a rate and a length that it cannot choose.
     pub fn complain(&self, trouble: impl Display) {
-        self.complain_for(&self.me, FailureKind::Protocol, trouble);
-    }
-
-    pub(super) fn complain_for(&self, agent: &Peer, kind: FailureKind, trouble: impl Display) {
-        let mut complaints = lock(&self.complaints);
-        let (summary, (text, summary_due)) = (complaints.catch_up(), complaints.make(trouble));
-        drop(complaints);
-        summary.into_iter().for_each(|text| self.report(text));
-        text.into_iter().for_each(|text| agent.report(Failure::new(kind, text)));
-        if let Some(due) = summary_due {
-            let this = self.this.clone();
-            self.runtime.spawn(async move {
-                tokio::time::sleep_until(due).await;
-                let Some(this) = this.upgrade() else { return };
-                let summary = lock(&this.complaints).catch_up();
-                summary.into_iter().for_each(|text| this.report(text));
-            });
-        }
-    }
-
-    fn report(&self, text: String) {
-        self.me.report(Failure::new(FailureKind::Protocol, text));
+        self.complaints.make(trouble);
     }
 
     /// Whether it refuses mail from local agents.
@@ -231,8 +209,7 @@ impl Exchange {
         self.give_up_on(|_| true, "the node has closed");
         let listed = std::mem::take(&mut *lock(&self.listed));
         listed.iter().for_each(|((service, _), who)| self.world.directory.deregister(service, who));
-        let summary = lock(&self.complaints).end_period();
-        summary.into_iter().for_each(|text| self.report(text));
+        self.complaints.end_period();
     }
 }
 

@@ -115,7 +115,7 @@ impl Frame {
 
     pub(super) fn read_failure(&self) -> serde_json::Result<Failure> {
         let Complaint { kind, text } = serde_json::from_str(self.value.get())?;
-        Ok(Failure::new(kind, super::complaints::one_line(&text, LONGEST_CAUSE)))
+        Ok(Failure::new(kind, crate::complaints::one_line(&text, LONGEST_CAUSE)))
     }
 }
 

@@ -9,7 +9,6 @@ mod answering;
 mod asking;
 mod catalogue;
 pub(crate) mod codec;
-mod complaints;
 mod exchange;
 mod frame;
 mod handled;
