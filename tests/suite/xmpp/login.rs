@@ -80,10 +80,10 @@ async fn a_server_that_creates_no_accounts_says_so() {
 async fn an_agent_and_an_account_have_one_session_at_a_time() {
     let server = Prosody::start("");
     let (host, mut rival) = (Host::new(config(&server)), Host::new(config(&server)));
-    let odd = Account::new("Añn,=@localhost", "p<ä>s\u{a0}&\u{2168}").register();
+    let odd = Account::new("Añ,=e@localhost", "p<ä>s\u{a0}&\u{2168}").register();
     let ann = host.talker("ann");
     let session = host.node.log_in(&ann, odd.clone()).await.unwrap();
-    assert_eq!(session.jid(), "añn,=@localhost");
+    assert_eq!(session.jid(), "añ,=e@localhost");
     assert_has(host.node.log_in(&ann, account("bob")).await.unwrap_err(), "logged in already");
     let error = host.node.log_in(&host.talker("bob"), odd.clone()).await.unwrap_err();
     assert_has(error, "`ann` is using it");

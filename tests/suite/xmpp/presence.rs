@@ -1,7 +1,8 @@
 //! Subscriptions and presence between our own agents.
 
+use agentdsl::Message;
 use agentdsl::prelude::*;
-use agentdsl::xmpp::{Show, Status};
+use agentdsl::xmpp::{Account, Session, Show, Status};
 
 use super::prosody::Prosody;
 use super::rig::{Host, account, assert_has, config};
@@ -32,6 +33,31 @@ async fn presence_is_seen_only_between_approval_and_denial() {
     bob.deny("ann@localhost").unwrap();
     let news = here.heard.sorted(2).await;
     assert_eq!(news, ["Denied { who: bob@localhost }", "Unavailable { who: bob@localhost }"]);
+    here.finish().await;
+    there.finish().await;
+}
+
+agent! {
+    struct Eager { session: Session }
+
+    start => {
+        self.post(Message::new("ann@localhost", "hello"))?;
+        self.session.subscribe("ann@localhost")?;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs Prosody"]
+async fn an_agent_that_is_logged_in_while_reserved_can_send_as_it_starts() {
+    let server = Prosody::start("");
+    let (mut here, there) = (Host::new(config(&server)), Host::new(config(&server)));
+    here.join("ann").await;
+    let place = there.system.reserve::<Eager>("eager").unwrap();
+    let account = Account::new("eager@localhost/desk", "secret").register();
+    let session = there.node.log_in(&place.addr(), account).await.unwrap();
+    place.spawn(Eager::new(session)).unwrap();
+    here.hears(&[r#"eager@localhost/desk: "hello" "" {}"#, "Requested { who: eager@localhost }"])
+        .await;
     here.finish().await;
     there.finish().await;
 }

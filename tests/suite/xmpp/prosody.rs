@@ -57,6 +57,21 @@ impl Prosody {
         self.folder.path().join("localhost.crt")
     }
 
+    /// Kills it, and starts it again with its accounts or without them.
+    pub fn restart(&mut self, keep_accounts: bool) {
+        self.kill();
+        if !keep_accounts {
+            fs::remove_dir_all(self.folder.path().join("localhost")).unwrap();
+        }
+        self.process = launch(&self.folder);
+        self.await_port();
+    }
+
+    fn kill(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+
     fn await_port(&mut self) {
         for _ in 0..6000 {
             if TcpStream::connect(self.address).is_ok() {
@@ -71,8 +86,7 @@ impl Prosody {
 
 impl Drop for Prosody {
     fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
+        self.kill();
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use agentdsl::Message;
 use agentdsl::prelude::*;
 use agentdsl::xmpp::{Config, Show, Status};
 
 use super::presence::available;
 use super::prosody::Prosody;
 use super::relay::{Relay, State};
-use super::rig::{Double, Host, Member, Note, assert_has, config, config_via};
+use super::rig::{Double, Host, Member, Note, Talker, account, assert_has, config, config_via};
 use crate::lines::eventually;
 
 /// Ann is behind the relay, and Bob is not.
@@ -46,7 +47,7 @@ impl Pair {
     }
 }
 
-async fn send(from: &Member, to: Addr<super::rig::Talker>, numbers: Range<u32>) {
+async fn send(from: &Member, to: Addr<Talker>, numbers: Range<u32>) {
     from.does(move || numbers.for_each(|n| to.send(Note(n.to_string())).unwrap())).await;
 }
 
@@ -166,4 +167,30 @@ async fn closing_with_no_connection_reports_what_is_left() {
         "`Note` may not have reached `bob@localhost`: its sender logged out with no",
     );
     pair.finish().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Prosody"]
+async fn after_the_server_restarts_an_agent_logs_in_again_unless_its_account_has_gone() {
+    let mut server = Prosody::start("");
+    let mut host = Host::new(config(&server));
+    let ann = host.join("ann").await;
+    server.restart(true);
+    host.hears(&["Lost", "Renewed"]).await;
+    assert_has(host.reports.next().await, "could not resume its session");
+    host.node.log_in_outside(account("main")).await.unwrap();
+    let main = host.remote("main");
+    let failure = ann.does(move || main.ask(Double(1))).await.await.unwrap_err();
+    assert_has(failure, "there is no such agent");
+    assert_has(host.reports.next().await, "there is no such agent");
+
+    eventually(host.node.flush()).await;
+    server.restart(false);
+    host.hears(&["Lost", "Refused"]).await;
+    for report in host.reports.sorted(2).await {
+        assert_has(report, "authentication failed");
+    }
+    let failure = ann.post(Message::new("bob@localhost", "")).await.unwrap_err();
+    assert_has(failure, "`ann` is not logged in");
+    host.finish().await;
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 /// A failed login. Its text names the step, the cause and what to change.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[error("`{jid}` could not log in: {step} failed: {cause}")]
 pub struct LoginError {
     jid: String,
@@ -49,6 +49,13 @@ impl LoginError {
     /// Whether another try would only be refused again.
     pub(in crate::xmpp) fn is_lasting(&self) -> bool {
         self.lasting
+    }
+}
+
+/// This is what `main` prints when it returns one.
+impl fmt::Debug for LoginError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -149,7 +149,7 @@ impl Login {
     }
 
     /// Runs one step, within the time limit.
-    pub(super) async fn step<T>(
+    async fn step<T>(
         &self,
         step: Step,
         work: impl Future<Output = Result<T, Cause>>,

@@ -21,9 +21,6 @@ use crate::xmpp::xml::{Condition, Received};
 use crate::xmpp::{Presence, Status, Subscription};
 use crate::{FailureKind, Peer};
 
-/// The id of our request for the roster.
-pub(super) const ROSTER: &str = "roster";
-
 /// More messages than are ever taken and not yet acknowledged.
 const REMEMBERED: usize = 1024;
 
@@ -68,12 +65,9 @@ impl Pump {
     fn is_repeat(&mut self, element: &Element, from: &Jid) -> bool {
         let Some(id) = element.attr("id") else { return false };
         let hash = foldhash::quality::FixedState::default().hash_one((from.as_str(), id));
-        if element.has_child("delay", ns::DELAY) && self.recent.contains(&hash) {
-            return true;
-        }
         self.recent.truncate(REMEMBERED - 1);
         self.recent.push_front(hash);
-        false
+        element.has_child("delay", ns::DELAY) && self.earlier.contains(&hash)
     }
 
     fn take_bounce(&mut self, element: &Element, from: &Jid) {

@@ -8,26 +8,26 @@ mod ledger;
 mod traffic;
 
 use std::collections::VecDeque;
+use std::fmt::Display;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_xmpp::parsers::iq::Iq;
-use tokio_xmpp::parsers::roster::Roster;
-use tokio_xmpp::parsers::sm;
+use tokio_xmpp::parsers::{roster, sm};
 
-use self::inbound::ROSTER;
 use self::ledger::Ledger;
 pub(super) use self::ledger::Outgoing;
 use self::traffic::Traffic;
 use super::lines::Lines;
 use super::login::{Login, Receipts};
+use super::roster::Roster;
 use super::session::Line;
 use super::stream::{Break, Stream};
 use super::{Connection, LoginError, Step};
 use crate::remote::transport::{Exchange, Frame};
-use crate::sync::{OnDrop, lock};
+use crate::sync::lock;
 use crate::time::{millis, secs};
 use crate::{FailureKind, Peer};
 
@@ -45,8 +45,9 @@ pub(super) struct Pump {
     receipts: Option<Receipts>,
     /// How many stanzas have been taken from the server in this session, modulo 2^32.
     taken: u32,
-    /// Hashes of the latest messages' senders and ids.
+    /// Hashes of the latest messages' senders and ids, now and when a session was last lost.
     recent: VecDeque<u64>,
+    earlier: VecDeque<u64>,
     /// Frames for the exchange, and the one that it is busy with.
     arrivals: VecDeque<Frame>,
     delivery: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
@@ -56,7 +57,7 @@ pub(super) struct Pump {
 }
 
 impl Pump {
-    /// Logs in. Giving up the wait leaves nothing behind.
+    /// Logs in, and waits until the server knows that the agent is online.
     pub(super) async fn start(
         exchange: Arc<Exchange>,
         lines: Lines,
@@ -94,6 +95,7 @@ impl Pump {
             receipts: None,
             taken: 0,
             recent: VecDeque::new(),
+            earlier: VecDeque::new(),
             arrivals: VecDeque::new(),
             delivery: None,
             announced: Some(announced),
@@ -101,14 +103,12 @@ impl Pump {
         };
         let connected = pump.connect(login.account.register).await;
         let (stream, _) = connected.inspect_err(|error| pump.give_up(&error.to_string()))?;
-        let task = tokio::spawn(pump.run(stream));
-        let mut unless_announced = OnDrop(Some(task), |task: &mut Option<_>| {
-            task.iter().for_each(tokio::task::JoinHandle::abort);
-        });
-        let announcement = async { announcement.await.map_err(|_| "it was cut short".into()) };
-        login.step(Step::Session, announcement).await?;
-        unless_announced.0 = None;
-        Ok(line)
+        tokio::spawn(pump.run(stream));
+        // Being late is no failure: all the mail that the server had stored comes first.
+        match tokio::time::timeout(login.dialer.config.timeout, announcement).await {
+            Ok(Err(_)) => Err(login.error(Step::Session, "it ended at once")),
+            Ok(Ok(())) | Err(_) => Ok(line),
+        }
     }
 
     async fn run(mut self, mut stream: Stream) {
@@ -130,10 +130,10 @@ impl Pump {
         match &broken {
             // Taking the session back would begin an endless contest.
             Break::Ended(condition) if condition.name == "conflict" => {
-                return Err(self.refused(format!("`{}` has logged in elsewhere", self.line.jid)));
+                return Err(self.refused("it has logged in elsewhere"));
             }
             // Once it is counted, the server will not send it again.
-            Break::Unreadable(why) => {
+            Break::Unreadable(why) if !self.is_leaving => {
                 self.taken = self.taken.wrapping_add(1);
                 self.complain(format_args!("skipped a stanza that cannot be read: {why}"));
             }
@@ -165,7 +165,7 @@ impl Pump {
                     self.tell(news);
                     return Ok(stream);
                 }
-                Err(error) if error.is_lasting() => return Err(self.refused(error.to_string())),
+                Err(error) if error.is_lasting() => return Err(self.refused(error)),
                 Err(error) if pause == LONGEST_PAUSE => {
                     self.complain(format_args!("is still trying: {error}"))
                 }
@@ -192,11 +192,12 @@ impl Pump {
             self.complain("could not resume its session, so mail for it may have been lost");
             self.ledger
                 .abandon_written("the connection broke, and the session could not be resumed");
-            self.edit_roster(super::roster::Roster::clear);
+            self.edit_roster(Roster::clear);
+            self.earlier = self.recent.clone();
         }
         self.receipts = Some(self.login.bind(&features, &mut stream).await?);
         self.taken = 0;
-        let roster = Iq::from_get(ROSTER, Roster { ver: None, items: Vec::new() });
+        let roster = Iq::from_get("roster", roster::Roster { ver: None, items: Vec::new() });
         let presence = lock(&self.line.status).stanza();
         self.ledger.begin_with([
             Outgoing::Iq(roster.into()),
@@ -216,13 +217,13 @@ impl Pump {
         }
     }
 
-    fn refused(&mut self, why: String) -> String {
+    fn refused(&self, why: impl Display) -> String {
         self.complain(format_args!("is logged out: {why}"));
         self.tell(Connection::Refused);
-        why
+        format!("its sender is logged out: {why}")
     }
 
-    fn complain(&self, trouble: impl std::fmt::Display) {
+    fn complain(&self, trouble: impl Display) {
         let Line { agent, jid, .. } = &*self.line;
         let agent = if agent.0.is_some() { agent } else { &self.exchange.me };
         self.exchange.complain_for(agent, FailureKind::Protocol, format_args!("`{jid}` {trouble}"));

@@ -2,6 +2,8 @@
 
 mod spade;
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 use serde_json::value::to_raw_value;
 use tokio_xmpp::jid::{BareJid, Jid};
@@ -111,7 +113,7 @@ fn from_spade(message: Message) -> Result<Frame, String> {
             let (name, arguments) = agentspeak::read(&message.body).map_err(unreadable)?;
             (*verb, name.to_owned().into(), to_raw_value(&arguments))
         }
-        None => (Verb::Send, std::borrow::Cow::Borrowed(MESSAGE), to_raw_value(&message)),
+        None => (Verb::Send, Cow::Borrowed(MESSAGE), to_raw_value(&message)),
     };
     Ok(Frame::new(verb, String::new(), name, value.map_err(|why| why.to_string())?))
 }
