@@ -20,5 +20,7 @@ pages! {
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]
     udp: "udp.md",
+    #[cfg(feature = "xmpp")]
+    xmpp: "xmpp.md",
     running: "running.md",
 }

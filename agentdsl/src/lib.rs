@@ -30,6 +30,8 @@ mod sync;
 mod time;
 #[cfg(feature = "udp")]
 pub mod udp;
+#[cfg(feature = "xmpp")]
+pub mod xmpp;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -16,6 +16,7 @@ mod runtime;
 mod size;
 mod solo;
 mod table;
+mod xmpp;
 
 use std::error::Error;
 use std::io;
@@ -50,6 +51,7 @@ fn compare(options: &Options) -> io::Result<()> {
         reasoning::rows,
         behaviours::rows,
         protocols::rows,
+        xmpp::rows,
         builds::rows,
     ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();

@@ -18,7 +18,7 @@ use crate::row::{Row, Target, nanos_each, time};
 use crate::runtime::{self, run_task};
 use crate::size::Size;
 
-const PYTHON: &str = "AGENTDSL_PYTHON";
+pub const PYTHON: &str = "AGENTDSL_PYTHON";
 const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/python/peer.py");
 
 const ITEM: &str = "pen";
@@ -52,9 +52,14 @@ fn say_how_to_get_python() {
     SAID.call_once(|| eprintln!("to compare with Python's bspl, set {PYTHON}=$(bash .ci/python)"));
 }
 
-/// The peer times itself, which leaves out the interpreter's start.
 fn in_python(python: &OsStr, arguments: &[String], purchases: u64) -> f64 {
-    let output = Command::new(python).arg(PEER).args(arguments).stderr(Stdio::inherit()).output();
+    let elapsed = time_script(python, PEER, arguments, sum_of_parcels(purchases));
+    nanos_each(elapsed, MESSAGES_PER_PURCHASE * purchases)
+}
+
+/// The peer times itself, which leaves out the interpreter's start.
+pub fn time_script(python: &OsStr, script: &str, arguments: &[String], expected: u64) -> Duration {
+    let output = Command::new(python).arg(script).args(arguments).stderr(Stdio::inherit()).output();
     let output = output.unwrap_or_else(|error| panic!("{PYTHON} should name a program: {error}"));
     assert!(output.status.success(), "the Python peer failed: {}", output.status);
     let printed = String::from_utf8_lossy(&output.stdout);
@@ -62,8 +67,8 @@ fn in_python(python: &OsStr, arguments: &[String], purchases: u64) -> f64 {
     let Ok(&[nanos, total]) = numbers.as_deref() else {
         panic!("the Python peer should print two numbers, not {printed:?}");
     };
-    assert_eq!(total, sum_of_parcels(purchases), "wrong result");
-    nanos_each(Duration::from_nanos(nanos), MESSAGES_PER_PURCHASE * purchases)
+    assert_eq!(total, expected, "wrong result");
+    Duration::from_nanos(nanos)
 }
 
 fn sum_of_parcels(purchases: u64) -> u64 {

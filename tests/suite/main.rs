@@ -29,3 +29,5 @@ mod trees;
 #[cfg(feature = "udp")]
 mod udp;
 mod world;
+#[cfg(feature = "xmpp")]
+mod xmpp;

@@ -56,8 +56,8 @@ pub(super) struct Catalogue {
     by_type: Items,
 }
 
-/// Whoever posts a [`Message`] need know nothing of its recipient.
-const MESSAGE: &str = "Message";
+/// The name of a [`Message`]'s frame. Whoever posts one need know nothing of its recipient.
+pub const MESSAGE: &str = "Message";
 
 fn cell_type(agent: &Peer) -> Option<TypeId> {
     agent.0.as_deref().map(|cell| (cell as &dyn Any).type_id())

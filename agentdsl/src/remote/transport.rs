@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+pub use super::catalogue::MESSAGE;
 pub use super::exchange::{Exchange, Limits, Listing};
 pub use super::frame::{Enactment, Frame, Verb};
 pub use super::handled::{Fate, Handled};

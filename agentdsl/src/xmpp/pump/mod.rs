@@ -226,7 +226,7 @@ impl Pump {
     fn complain(&self, trouble: impl Display) {
         let Line { agent, jid, .. } = &*self.line;
         let agent = if agent.0.is_some() { agent } else { &self.exchange.me };
-        self.exchange.complain_for(agent, FailureKind::Protocol, format_args!("`{jid}` {trouble}"));
+        self.exchange.complaints.make_for(agent, FailureKind::Protocol, format_args!("`{jid}` {trouble}"));
     }
 
     /// Fails all that is unsent.
