@@ -24,5 +24,7 @@ pages! {
     bodies: "bodies.md",
     #[cfg(feature = "vesna")]
     navigation: "navigation.md",
+    #[cfg(feature = "xmpp")]
+    xmpp: "xmpp.md",
     running: "running.md",
 }

@@ -34,6 +34,8 @@ mod time;
 pub mod udp;
 #[cfg(feature = "vesna")]
 pub mod vesna;
+#[cfg(feature = "xmpp")]
+pub mod xmpp;
 
 #[doc(hidden)]
 #[path = "private.rs"]

@@ -17,6 +17,7 @@ mod runtime;
 mod size;
 mod solo;
 mod table;
+mod xmpp;
 
 use std::error::Error;
 use std::io;
@@ -52,6 +53,7 @@ fn compare(options: &Options) -> io::Result<()> {
         behaviours::rows,
         protocols::rows,
         navigation::rows,
+        xmpp::rows,
         builds::rows,
     ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();

@@ -31,3 +31,5 @@ mod udp;
 #[cfg(feature = "vesna")]
 mod vesna;
 mod world;
+#[cfg(feature = "xmpp")]
+mod xmpp;
