@@ -28,9 +28,9 @@ behaviour! {
     /// Has Mermaid's keywords for states.
     pub fsm Keywords;
     final End => {}
-    initial State -> Note | Größe => Note(vec![[1]]),
-    Note(_rows: Vec<[u8; 1]>) -> Größe | State => Größe,
-    Größe -> End | Größe => End,
+    initial State -> Note => Note(vec![[1]]),
+    Note(rows: Vec<[u8; 1]>) -> Größe | State => if rows.is_empty() { State } else { Größe },
+    Größe -> End | Größe => if agent.rng().bool() { End } else { Größe },
 }
 
 behaviour! {
