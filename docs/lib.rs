@@ -16,6 +16,7 @@ pages! {
     behaviour: "behaviour.md",
     coming_from_jason: "coming-from-jason.md",
     coming_from_spade: "coming-from-spade.md",
+    diagrams: "diagrams.md",
     protocol: "protocol.md",
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]

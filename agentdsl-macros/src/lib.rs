@@ -8,6 +8,7 @@ mod behaviour;
 mod code;
 mod declaration;
 mod diagnostics;
+mod diagram;
 mod protocol;
 mod query;
 #[cfg(test)]

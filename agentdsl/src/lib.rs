@@ -13,6 +13,7 @@ mod behaviour;
 mod belief;
 mod combine;
 mod config;
+mod diagram;
 mod driver;
 mod failure;
 mod goal;
@@ -44,6 +45,7 @@ pub use self::behaviour::{Behaviour, BehaviourHandle};
 pub use self::belief::{Believes, Reveals, Shares, Stores};
 pub use self::combine::{Either, either, join, join_all, race};
 pub use self::config::Config;
+pub use self::diagram::Diagram;
 pub use self::driver::peek::Peek;
 pub use self::driver::sim::{Sim, SimError};
 #[cfg(feature = "tokio")]

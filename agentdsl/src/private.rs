@@ -32,6 +32,7 @@ pub use crate::belief::rules::{Derives, Found, Keeps, Pass, Rule, Want, derive};
 pub use crate::belief::single::Single;
 pub use crate::belief::told::{Telling, Told};
 pub use crate::belief::watch::wait;
+pub use crate::diagram::Diagram;
 pub use crate::failure::{Failed, Outcome};
 pub use crate::goal::course::{Choice, Step, call, call_recursively};
 pub use crate::goal::maintain::maintain;

@@ -5,6 +5,7 @@ mod behaviours;
 mod beliefs;
 mod corners;
 mod diagnostics;
+mod diagrams;
 mod embedding;
 mod failures;
 mod fsm;

@@ -50,6 +50,8 @@ pub(super) struct Goal {
     pub docs: TokenStream,
     pub public: bool,
     pub name: Ident,
+    /// The declaration as it was typed, from `goal` on.
+    pub heading: String,
     pub parameters: Vec<(Ident, Type)>,
     pub result: Option<Type>,
     pub requires: Option<Vec<Literal>>,
@@ -67,6 +69,8 @@ pub(super) struct Plan {
     pub doors: Vec<Door>,
     /// The trigger's first token.
     pub span: Span,
+    /// The trigger and the context, as they were typed.
+    pub heading: String,
     pub trigger: Trigger,
     /// `from who`.
     pub from: Option<Argument>,

@@ -36,6 +36,7 @@ impl Rewriter<'_> {
         let body = inner.body(block, Ending::Value, false).outcome(&quote!(()), &quote!(()));
         self.found.hook_calls.append(&mut inner.found.hook_calls);
         self.found.calls.append(&mut inner.found.calls);
+        self.found.starts.append(&mut inner.found.starts);
 
         let (agent, agent_type) = (&self.setting.agent, &self.setting.agent_type);
         let copies = sugar_variables(block);

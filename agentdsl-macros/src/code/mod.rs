@@ -101,6 +101,8 @@ pub(crate) struct Findings {
     /// The goals that it calls, except by a tail call.
     pub calls: Vec<usize>,
     pub tail_calls: bool,
+    /// The goals that it starts with `!!`.
+    pub starts: Vec<usize>,
     /// Calls in code that cannot wait, so their goals must not either.
     pub hook_calls: Vec<(usize, Ident, &'static str)>,
     pub defers: Vec<Ident>,

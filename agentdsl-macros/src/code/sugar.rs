@@ -248,6 +248,7 @@ impl<'a> Rewriter<'a> {
         if self.setting.vocabulary.is_some() && self.goal(call, &values).is_none() {
             return placeholder();
         }
+        self.found.starts.extend(self.known_goal(call).map(|goal| goal.number));
         self.call_method("intend", &call.name, &values)
     }
 

@@ -92,7 +92,9 @@ pub(crate) fn as_typed(tokens: &Tokens) -> String {
             let is_joint = matches!(before, TokenTree::Punct(it) if it.spacing() == Spacing::Joint);
             let is_word = |it: &TokenTree| matches!(it, TokenTree::Ident(_));
             let is_adjacent = before.span().end() == token.span().start();
-            is_joint || (is_adjacent && !(is_word(before) && is_word(token)))
+            is_joint
+                || tokens.is_word(at - 1, "$crate")
+                || (is_adjacent && !(is_word(before) && is_word(token)))
         };
         text.extend(tokens[..at].last().is_some_and(|before| !touches(before)).then_some(' '));
         text += &match token {
@@ -103,6 +105,7 @@ pub(crate) fn as_typed(tokens: &Tokens) -> String {
                 (Delimiter::Brace, inner) => format!("{{ {inner} }}"),
                 (Delimiter::None, inner) => inner,
             },
+            TokenTree::Ident(word) if word == "$crate" => "crate".to_owned(),
             other => other.to_string(),
         };
     }

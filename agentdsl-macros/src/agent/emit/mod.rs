@@ -2,6 +2,7 @@
 
 mod beliefs;
 mod clauses;
+mod diagram;
 mod exposures;
 mod goals;
 mod messages;
@@ -52,7 +53,7 @@ pub(super) fn emit(
     let (generics, bounds) = (&printer.generics, &printer.generics.where_clause);
     let (own_fields, stores) = (fields::declare(&agent.fields), printer.store_fields(krate));
     let parts = [
-        printer.inherent(),
+        printer.with_diagram(&printer.inherent()),
         printer.program(),
         printer.beliefs(),
         printer.rules(),

@@ -167,6 +167,7 @@ pub(super) fn goal(mut item: Item, errors: &mut Errors) -> Option<Goal> {
         docs,
         public,
         name,
+        heading: crate::tokens::as_typed(&item.head),
         parameters,
         result,
         requires,

@@ -36,6 +36,7 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
         errors.at(place, problem, "write `trigger if context => { .. }`");
         return None;
     };
+    let heading = crate::tokens::as_typed(&item.head);
     let mut head = item.head;
     let context = find_word(&head, "if").map(|at| head.split_off(at));
     let context = context.map(|it| query(&it[1..], it.span(0), errors)).unwrap_or_default();
@@ -55,7 +56,7 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
     let from = from.and_then(|from| named(&from, has_sender, errors));
     let within = within.and_then(|within| named(&within, has_place, errors));
     let doors = Vec::new();
-    Some(Plan { lints, atomic, doors, span, trigger, from, within, context, body, source })
+    Some(Plan { lints, atomic, doors, span, heading, trigger, from, within, context, body, source })
 }
 
 /// Removes one of the parts that may follow a trigger, in any order.

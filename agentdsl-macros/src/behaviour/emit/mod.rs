@@ -1,5 +1,6 @@
 //! Prints a behaviour. Its code is rewritten here, once, so mistakes in code are reported here too.
 
+mod diagram;
 mod fsm;
 mod mail;
 mod tree;
@@ -41,6 +42,7 @@ pub(super) fn emit(
     let mailbox = mail.as_ref().map(|mail| quote!(__mailbox: #krate::__private::Mailbox<#mail>,));
     let (state_enum, state_field) = printer.state_enum().unzip();
     let (inherent, common) = (printer.inherent(mail.as_ref()), printer.common());
+    let inherent = printer.with_diagram(inherent);
     let particular =
         if matches!(behaviour.kind, Kind::Tree) { printer.tree() } else { printer.passes() };
     let types = quote! {

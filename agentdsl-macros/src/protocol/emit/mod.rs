@@ -1,5 +1,6 @@
 //! Prints a protocol as a module: its table, and a thin type for each role, message and parameter.
 
+mod diagram;
 mod forms;
 mod messages;
 mod parameters;
@@ -12,7 +13,7 @@ use quote::{format_ident, quote};
 use syn::{Attribute, Visibility};
 
 use super::lower::Layout;
-use super::model::{Adornment, ParameterId, Protocol, Role};
+use super::model::{ParameterId, Protocol, Role};
 use crate::tokens::{from_inner_module, list, mentions, text};
 
 struct Printer<'a> {
@@ -44,7 +45,9 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
     let printer = Printer::new(protocol, layout);
     let Protocol { vis, module, title, .. } = protocol;
     let docs = docs_or(&protocol.docs, &format!("The protocol `{title}`."));
+    let (overview, diagram) = printer.diagram();
     let parts = [
+        diagram,
         printer.schema(),
         printer.roles(),
         printer.messages(),
@@ -54,10 +57,10 @@ pub(super) fn emit(krate: &TokenTree, protocol: &Protocol, layout: &Layout) -> T
         printer.wire(),
     ];
     let Part { items, impls } = parts.into_iter().collect();
-    let (aliases, overview) = (printer.aliases(), printer.overview());
+    let aliases = printer.aliases();
     quote! {
         #docs
-        #[doc = #overview]
+        #overview
         #[allow(dead_code, private_interfaces, private_bounds, unreachable_pub, unused_imports, non_upper_case_globals)]
         #[allow(clippy::type_complexity, clippy::unit_arg)]
         #vis mod #module {
@@ -235,37 +238,5 @@ impl<'a> Printer<'a> {
             }
         };
         Part { items: quote!(#items #names), impls }
-    }
-
-    /// The messages as a table, for the module's page.
-    fn overview(&self) -> String {
-        let Protocol { roles, parameters, messages, .. } = self.protocol;
-        let rows = messages.iter().map(|message| {
-            let recipients: Vec<_> =
-                message.recipients.iter().map(|role| &*roles[*role].name).collect();
-            let slots = message.slots.iter().map(|slot| {
-                let adornment = match slot.adornment {
-                    Adornment::In => "in",
-                    Adornment::Out => "out",
-                    Adornment::Nil => "nil",
-                };
-                format!(
-                    "`{adornment} {}{}`",
-                    parameters[slot.parameter].name,
-                    if slot.key { " key" } else { "" }
-                )
-            });
-            let (sender, slots) =
-                (&roles[message.sender].name, slots.collect::<Vec<_>>().join(", "));
-            format!(
-                "| `{}` | `{sender}` | `{}` | {slots} |\n",
-                message.name,
-                recipients.join("`, `")
-            )
-        });
-        format!(
-            "\n| Message | From | To | Parameters |\n| --- | --- | --- | --- |\n{}",
-            rows.collect::<String>()
-        )
     }
 }
