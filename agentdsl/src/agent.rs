@@ -188,6 +188,7 @@ pub trait Agent: Program {
     ///
     /// # Errors
     /// If there is no such agent, it does not accept `Message`, or its backlog is full.
+    #[track_caller]
     fn post(&self, mut message: Message) -> Result<(), Failure> {
         if message.sender.is_empty() {
             self.name().clone_into(&mut message.sender);
@@ -202,6 +203,7 @@ pub trait Agent: Program {
     ///
     /// # Errors
     /// If the agent's backlog is full.
+    #[track_caller]
     fn raise<M: Send + 'static>(&self, event: M) -> Result<(), SendError<M>>
     where
         Self: Accepts<M>,
@@ -220,10 +222,12 @@ pub trait Agent: Program {
     }
 
     /// Makes these the only facts of their belief, and raises events for the differences.
+    #[track_caller]
     fn perceive<B>(&mut self, facts: impl IntoIterator<Item = B>)
     where
         Self: Stores<B>,
     {
+        crate::trace::hooks::acting();
         self.replace_all(facts.into_iter());
     }
 
@@ -284,10 +288,12 @@ pub trait Agent: Program {
     /// # Errors
     /// If the form is no longer enabled, it reuses a key, or a recipient has stopped or is full.
     /// Then nothing is sent or recorded.
+    #[track_caller]
     fn emit<F: Complete>(&mut self, form: F) -> Result<(), Failure>
     where
         Self: Sends<F::Message>,
     {
+        crate::trace::hooks::acting();
         typed::emit(self, form)
     }
 
@@ -332,6 +338,7 @@ pub trait Agent: Program {
     }
 
     /// Runs a behaviour inside this intention: as the plan for a goal, or as a nested machine.
+    #[track_caller]
     fn perform<B: Behaviour<Self>>(&mut self, behaviour: B) -> Pursuit<B::Output> {
         behaviour::perform(self, behaviour)
     }

@@ -31,6 +31,7 @@ mod runtime;
 mod show;
 mod sync;
 mod time;
+pub mod trace;
 #[cfg(feature = "udp")]
 pub mod udp;
 #[cfg(feature = "vesna")]
@@ -53,6 +54,7 @@ pub use self::combine::{Either, either, join, join_all, race};
 pub use self::config::Config;
 pub use self::diagram::Diagram;
 pub use self::driver::peek::Peek;
+pub use self::driver::search::{Counterexample, Search};
 pub use self::driver::sim::{Sim, SimError};
 #[cfg(feature = "tokio")]
 pub use self::driver::system::System;

@@ -1,5 +1,6 @@
 //! What generated code uses. None of it is public API: it may change in any release.
 
+pub use std::any::TypeId;
 pub use std::boxed::Box;
 pub use std::clone::Clone;
 pub use std::default::Default;
@@ -8,6 +9,7 @@ pub use std::iter::{IntoIterator, Iterator};
 pub use std::marker::{PhantomData, Send};
 pub use std::ops::ControlFlow;
 pub use std::option::Option::{self, None, Some};
+pub use std::panic::Location;
 pub use std::result::Result::{Err, Ok};
 pub use std::string::String;
 pub use std::sync::Arc;
@@ -60,7 +62,8 @@ pub use crate::runtime::exposure::{
 pub use crate::runtime::mind::Mind;
 pub use crate::runtime::plan::{Chosen, LAST_RANK, body};
 pub use crate::runtime::program::{Event, Program};
-pub use crate::show::Show;
+pub use crate::show::{Show, shown, shown_fact};
+pub use crate::trace::hooks::{Label, acting, chosen, rejected};
 pub use crate::{
     Accepts, Agent, Behaviour, Believes, Failure, Handle, Offers, Peer, Pursues, Pursuit, Reveals,
     Shares, Stores,

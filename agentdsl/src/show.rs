@@ -33,6 +33,37 @@ impl<'a, T> WithoutDebug<'a> for &Show<'a, T> {
     }
 }
 
+/// The most bytes of a value's text that are kept.
+const LONGEST: usize = 1024;
+
+/// A value's text. A long one is cut, and the rest of it is never made.
+#[must_use]
+pub fn shown(value: &dyn fmt::Debug) -> String {
+    struct Limited(String);
+
+    impl fmt::Write for Limited {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            let fits = text.floor_char_boundary(LONGEST - self.0.len());
+            self.0.push_str(&text[..fits]);
+            if fits == text.len() { Ok(()) } else { Err(fmt::Error) }
+        }
+    }
+
+    let mut text = Limited(String::new());
+    if fmt::write(&mut text, format_args!("{value:?}")).is_err() {
+        text.0.push('…');
+    }
+    text.0
+}
+
+/// A fact as it is written in a query.
+#[must_use]
+pub fn shown_fact(name: &str, columns: &[&dyn fmt::Debug]) -> String {
+    shown(&fmt::from_fn(|f| {
+        columns.iter().fold(&mut f.debug_tuple(name), |tuple, it| tuple.field(it)).finish()
+    }))
+}
+
 /// Prints a type's name as its user would write it, without module paths.
 #[derive(Clone, Copy)]
 pub struct TypeName(&'static str);

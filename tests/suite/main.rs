@@ -24,8 +24,10 @@ mod protocols;
 #[cfg(feature = "remote")]
 mod remote;
 mod rules;
+mod search;
 mod society;
 mod spade;
+mod trace;
 mod trees;
 #[cfg(feature = "udp")]
 mod udp;

@@ -77,6 +77,8 @@ pub(super) struct Plan {
     /// `in id`: a protocol's first key, or a space's name.
     pub within: Option<Argument>,
     pub context: Vec<Literal>,
+    /// Each literal of the context, as it was typed.
+    pub parts: Vec<String>,
     pub body: Vec<TokenTree>,
     /// 0 for the agent's own plans, and another number for each library.
     pub source: usize,

@@ -21,6 +21,7 @@ pub(super) struct Node {
     /// A value of the runtime's `Kind`.
     pub kind: TokenStream,
     pub label: String,
+    pub place: proc_macro2::Span,
     /// The place after its last descendant.
     pub end: usize,
     pub role: Part,
@@ -92,6 +93,7 @@ fn node(tokens: &Tokens, depth: usize, nodes: &mut Vec<Node>, errors: &mut Error
         nodes.push(Node {
             kind,
             label: label(&tokens[..arrow.unwrap_or(end)]),
+            place: tokens.span(0),
             end: nodes.len() + 1,
             role,
             code,
@@ -116,7 +118,14 @@ fn node(tokens: &Tokens, depth: usize, nodes: &mut Vec<Node>, errors: &mut Error
     }
     let (own, code) =
         (nodes.len(), tokens.group(1, Delimiter::Parenthesis).map(inside).unwrap_or_default());
-    nodes.push(Node { kind, label: label(&tokens[..end]), end: 0, role, code });
+    nodes.push(Node {
+        kind,
+        label: label(&tokens[..end]),
+        place: tokens.span(0),
+        end: 0,
+        role,
+        code,
+    });
     let count = children(
         &tokens.group(end, Delimiter::Brace).map(inside).unwrap_or_default(),
         depth + 1,

@@ -20,6 +20,8 @@ pub(crate) struct Scope {
     loops: usize,
     /// For a rule's head variables: the value that may be wanted of each, as an `Option<T>`.
     wanted: Vec<(Ident, TokenStream)>,
+    /// A variable that holds the fewest literals that have been left to pass.
+    progress: Option<Ident>,
 }
 
 #[derive(Clone)]
@@ -35,6 +37,10 @@ pub(crate) type Innermost<'a, 'b> = dyn FnMut(&mut Rewriter<'b>, &mut Scope) -> 
 impl Scope {
     pub(crate) fn wanting(wanted: Vec<(Ident, TokenStream)>) -> Self {
         Self { wanted, ..Self::default() }
+    }
+
+    pub(crate) fn counting_down(progress: Ident) -> Self {
+        Self { progress: Some(progress), ..Self::default() }
     }
 
     /// Adds a variable that is a reference.
@@ -102,6 +108,8 @@ pub(crate) fn loops<'b>(
     let Some((literal, rest)) = literals.split_first() else { return innermost(rewriter, scope) };
     let for_rust = literal.rust().into_iter().flat_map(mentions).collect();
     let clones = scope.materialise(&for_rust);
+    let left = literals.len();
+    let progress = scope.progress.as_ref().map(|it| quote!(if #left < #it { #it = #left; }));
     let step = match literal {
         Literal::Atom(atom) => {
             let facts = select(rewriter, atom, scope);
@@ -135,7 +143,7 @@ pub(crate) fn loops<'b>(
             }
         }
     };
-    quote!(#clones #step)
+    quote!(#progress #clones #step)
 }
 
 /// rustc finds an argument's wrong type again in each expression that has the result's type. Where

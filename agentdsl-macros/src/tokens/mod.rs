@@ -111,3 +111,16 @@ pub(crate) fn as_typed(tokens: &Tokens) -> String {
     }
     text
 }
+
+/// A call that `#[track_caller]` places on the user's line. The function's path is our own.
+pub(crate) fn call_at(
+    place: proc_macro2::Span,
+    function: TokenStream,
+    arguments: TokenStream,
+) -> TokenStream {
+    let mut brackets = Group::new(Delimiter::Parenthesis, arguments);
+    brackets.set_span(place);
+    let mut function = Group::new(Delimiter::Parenthesis, function);
+    function.set_span(place);
+    [TokenTree::from(function), brackets.into()].into_iter().collect()
+}

@@ -15,6 +15,7 @@ use crate::mail::reply;
 use crate::runtime::mind::Job;
 use crate::runtime::plan;
 use crate::runtime::program::Program;
+use crate::trace::{What, context};
 use crate::{Failure, Handle, Joined, Pursuit};
 
 /// What [`behaviour!`](crate::behaviour!) declares, for an agent of type `A`.
@@ -82,6 +83,7 @@ impl<T> IntoFuture for BehaviourHandle<T> {
     }
 }
 
+#[track_caller]
 fn prepare<A: Program, B: Behaviour<A>>(
     agent: &mut A,
     behaviour: B,
@@ -90,8 +92,13 @@ fn prepare<A: Program, B: Behaviour<A>>(
     agent.mind_mut().more().subscribers.list(&view);
     behaviour.subscribe(agent);
     let body = behaviour.run(running.0.clone());
+    let at = std::panic::Location::caller();
+    let started = context::is_on()
+        .then(|| context::emit(Some(at), What::BehaviourStarted { view: view.clone() }))
+        .flatten();
     (view, async move {
         let _running = running;
+        context::follow(started);
         body.await
     })
 }
@@ -114,6 +121,7 @@ pub(crate) fn add<A: Program, B: Behaviour<A>>(
     BehaviourHandle { handle: Handle::own(ask, true), view }
 }
 
+#[track_caller]
 pub(crate) fn perform<A: Program, B: Behaviour<A>>(
     agent: &mut A,
     behaviour: B,

@@ -1,9 +1,11 @@
 //! Where a behaviour stands, readable from any thread while it runs.
 
-use std::sync::Arc;
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use super::tree::Node;
+use crate::trace::{What, context, hooks};
 
 /// The shape of a behaviour, from its declaration.
 #[derive(Debug)]
@@ -21,6 +23,7 @@ const LEFT: usize = 1 << (usize::BITS - 1);
 /// What a running behaviour publishes.
 #[derive(Debug)]
 pub struct Status {
+    this: Weak<Self>,
     outline: &'static Outline,
     /// With [`LEFT`] once it has been.
     state: AtomicUsize,
@@ -34,21 +37,53 @@ pub(super) struct Running(pub Arc<Status>);
 impl Drop for Running {
     fn drop(&mut self) {
         self.0.finished.store(true, Relaxed);
+        if context::is_on() {
+            context::emit(None, What::BehaviourEnded { view: self.0.view() });
+        }
     }
 }
 
 impl Status {
     pub(super) fn start(outline: &'static Outline) -> (BehaviourView, Running) {
         let nodes = outline.nodes.iter().map(|_| AtomicU8::new(NodeStatus::Idle as u8)).collect();
-        let status =
-            Arc::new(Self { outline, state: usize::MAX.into(), nodes, finished: false.into() });
+        let status = Arc::new_cyclic(|this| Self {
+            this: this.clone(),
+            outline,
+            state: usize::MAX.into(),
+            nodes,
+            finished: false.into(),
+        });
         (BehaviourView(status.clone()), Running(status))
     }
 
     /// A state machine enters a state.
     #[inline]
+    #[track_caller]
     pub fn enter(&self, state: usize) {
         self.state.store(state, Relaxed);
+        if context::is_on() {
+            self.note_state(state, Location::caller());
+        }
+    }
+
+    fn view(&self) -> BehaviourView {
+        BehaviourView(
+            self.this.upgrade().expect("a status is in an `Arc` for as long as it exists"),
+        )
+    }
+
+    #[cold]
+    fn note_state(&self, state: usize, at: &'static Location<'static>) {
+        hooks::leading(
+            Some(at),
+            What::Entered { view: self.view(), state: self.outline.states[state] },
+        );
+    }
+
+    #[cold]
+    fn note_node(&self, node: usize, status: NodeStatus) {
+        let Node { label, place, .. } = self.outline.nodes[node];
+        hooks::leading(Some(place), What::Node { view: self.view(), node, label, status });
     }
 
     /// It leaves it. The result is the state, if its `exit` hook has yet to run.
@@ -78,12 +113,23 @@ impl Status {
     #[inline]
     pub(super) fn set_node(&self, node: usize, status: NodeStatus) {
         self.nodes[node].store(status as u8, Relaxed);
+        if context::is_on() {
+            self.note_node(node, status);
+        }
     }
 }
 
-/// A live view of one behaviour.
+/// A live view of one behaviour. Two are equal if they are of the same run of it.
 #[derive(Clone, Debug)]
 pub struct BehaviourView(Arc<Status>);
+
+impl PartialEq for BehaviourView {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for BehaviourView {}
 
 impl BehaviourView {
     /// The behaviour's name.

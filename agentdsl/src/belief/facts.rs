@@ -7,6 +7,9 @@ use super::watch;
 use crate::runtime::mind::{Job, Mind};
 use crate::runtime::program::{Event, Program};
 use crate::show::opaque_debug;
+use crate::trace::Item;
+use crate::trace::context::{self, Context};
+use crate::trace::hooks::{self, Label};
 
 /// Which side of an uncommitted change a query sees.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -114,9 +117,13 @@ impl<F: Store> Facts<F> {
     pub fn commit<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
+        label: Option<Label<F::Row>>,
         added: Raise<A, F::Row>,
         removed: Raise<A, F::Row>,
     ) {
+        if let Some(label) = label.filter(|_| context::is_on()) {
+            return self.commit_traced(mind, &label, [added, removed]);
+        }
         self.commit_with(
             mind,
             #[inline(always)]
@@ -126,6 +133,27 @@ impl<F: Store> Facts<F> {
                 }
             },
         );
+    }
+
+    /// Each change is the cause of the plan that it triggers.
+    #[cold]
+    fn commit_traced<A: Program>(
+        &mut self,
+        mind: &mut Mind<A>,
+        label: &Label<F::Row>,
+        [added, removed]: [Raise<A, F::Row>; 2],
+    ) {
+        self.commit_with(mind, |mind, sign, row| {
+            let fact = Item::new(label.ty, (label.show)(&row));
+            let outer = context::replace(Context {
+                cause: hooks::belief_changed(sign == Sign::Added, fact),
+                goal: None,
+            });
+            if let Some(event) = if sign == Sign::Added { added } else { removed } {
+                mind.push(Job::Event(Event::Belief(event(row.into_owned()))));
+            }
+            context::replace(outer);
+        });
     }
 
     #[inline(always)]

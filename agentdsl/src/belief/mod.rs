@@ -57,6 +57,9 @@ pub trait Reveals<B> {}
 )]
 pub trait Shares<B>: Program {
     #[doc(hidden)]
+    fn show(fact: &B) -> &dyn std::fmt::Debug;
+
+    #[doc(hidden)]
     fn told(&mut self, fact: B, from: Peer);
 
     #[doc(hidden)]
@@ -71,6 +74,10 @@ macro_rules! decoys {
     ($($n:literal)*) => {$(
         #[diagnostic::do_not_recommend]
         impl<A: Program> Shares<Decoy<$n>> for A {
+            fn show(fact: &Decoy<$n>) -> &dyn std::fmt::Debug {
+                match *fact {}
+            }
+
             fn told(&mut self, fact: Decoy<$n>, _: Peer) {
                 match fact {}
             }

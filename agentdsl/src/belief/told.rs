@@ -9,6 +9,7 @@ use super::relation::Relation;
 use crate::Peer;
 use crate::runtime::mind::{Job, Mind};
 use crate::runtime::program::{Event, Program};
+use crate::trace::hooks::Label;
 
 type Support<F> = <<F as Store>::Row as Sourced>::With;
 
@@ -104,6 +105,7 @@ where
     pub fn commit<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
+        label: Option<Label<F::Row>>,
         added: Raise<A, Telling<F::Row>>,
         removed: Raise<A, Telling<F::Row>>,
     ) {
@@ -124,7 +126,7 @@ where
                 mind.push(Job::Event(Event::Belief(event((row, source, whole)))));
             }
         }
-        self.facts.commit(mind, None, None);
+        self.facts.commit(mind, label, None, None);
     }
 }
 

@@ -5,7 +5,10 @@ pub(crate) mod peek;
 mod pool;
 #[cfg(feature = "tokio")]
 mod runner;
+pub(crate) mod search;
+mod shuffle;
 pub(crate) mod sim;
+mod stage;
 #[cfg(feature = "tokio")]
 pub(crate) mod system;
 
@@ -67,6 +70,15 @@ macro_rules! population {
         #[must_use]
         pub fn providers(&self, service: &str) -> Vec<crate::Peer> {
             self.world().directory.providers(service)
+        }
+
+        /// Has `listener` called with each [`Event`](crate::trace::Event), until the result is
+        /// dropped. It runs in the agent's own turn, so it should be quick, and leave agents alone.
+        pub fn listen(
+            &self,
+            listener: impl Fn(&crate::trace::Event) + Send + Sync + 'static,
+        ) -> crate::trace::Listening {
+            self.world().listen(std::sync::Arc::new(listener))
         }
 
         /// How many agents have been spawned and have not ended.

@@ -3,18 +3,20 @@
 use std::collections::VecDeque;
 use std::future::IntoFuture;
 use std::pin::pin;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Wake, Waker};
 use std::time::Duration;
 
 use super::peek::Peek;
-use crate::mail::cell::AnyCell;
-use crate::runtime::running::Task;
+use super::shuffle::Shuffle;
+use super::stage::Stage;
+use crate::mail::cell::Signal;
 use crate::runtime::turn;
 use crate::runtime::world::{Driver, World};
 use crate::show::opaque_debug;
 use crate::sync::lock;
+use crate::trace::{Listening, Trace};
 use crate::{Addr, Agent, Config, Faults, Peer, Report};
 
 /// How many steps an agent takes before the next one has its turn.
@@ -32,6 +34,8 @@ pub struct Sim {
     step_limit: u64,
     /// Steps since time last passed, or since the run began.
     steps: u64,
+    shuffle: Option<Shuffle>,
+    recording: Option<(Arc<Mutex<Trace>>, Listening)>,
 }
 
 type Expectation = Box<dyn Fn(&Report) -> bool + Send>;
@@ -69,48 +73,6 @@ impl std::fmt::Debug for SimError {
     }
 }
 
-/// The half of a `Sim` that agents can reach.
-#[derive(Default)]
-struct Stage {
-    nanos: AtomicU64,
-    /// Agents that are awake between two runs. Each stays in its cell, where it can be peeked at.
-    shelved: Mutex<VecDeque<Arc<dyn AnyCell>>>,
-    unread: Mutex<VecDeque<Report>>,
-    /// There is something in `shelved` or `unread`.
-    news: AtomicBool,
-    ended: AtomicBool,
-    faults: Mutex<Option<(Faults, fastrand::Rng)>>,
-}
-
-impl Driver for Stage {
-    fn schedule(&self, task: Task) {
-        let cell = task.shelve();
-        if !self.ended.load(Relaxed) {
-            lock(&self.shelved).push_back(cell);
-            self.news.store(true, Relaxed);
-        }
-    }
-
-    fn now(&self) -> Duration {
-        Duration::from_nanos(self.nanos.load(Relaxed))
-    }
-
-    fn protocol_delays(&self) -> Option<Vec<Duration>> {
-        lock(&self.faults).as_mut().map(|(faults, rng)| faults.arrivals(rng))
-    }
-
-    fn run_blocking(&self, work: Box<dyn FnOnce() + Send>) {
-        work();
-    }
-
-    fn report(&self, report: Report) {
-        if !self.ended.load(Relaxed) {
-            lock(&self.unread).push_back(report);
-            self.news.store(true, Relaxed);
-        }
-    }
-}
-
 impl Sim {
     /// A simulation at time zero, whose agents draw their random numbers from `seed`.
     #[must_use]
@@ -130,6 +92,8 @@ impl Sim {
             reports: Vec::new(),
             step_limit: 50_000_000,
             steps: 0,
+            shuffle: None,
+            recording: None,
         }
     }
 
@@ -147,8 +111,50 @@ impl Sim {
     /// Loses, duplicates, delays and reorders the protocol messages that are sent from now on.
     pub fn set_faults(&mut self, faults: Faults) {
         // No agent has the number 0, so this stream is the network's own.
-        *lock(&self.stage.faults) =
-            Some((faults, fastrand::Rng::with_seed(self.world.seed_for(0))));
+        let mut rng = fastrand::Rng::with_seed(self.world.seed_for(0));
+        for (name, delay) in faults.crashes(&mut rng) {
+            let world = Arc::downgrade(&self.world);
+            crate::time::call_after(&self.world, delay, move || {
+                world.upgrade().and_then(|world| world.lookup_here(&name)).iter().for_each(crash);
+            });
+        }
+        *lock(&self.stage.faults) = Some((faults, rng));
+    }
+
+    /// Ends an agent as a panic would, after the mail that it has, but with no report. One that is
+    /// [`Restarting`](crate::Restarting) is made anew.
+    pub fn crash(&mut self, agent: impl Into<Peer>) {
+        crash(&agent.into());
+    }
+
+    /// From now on, has the seed decide which ready agent runs next, and for how many steps.
+    /// Otherwise they take turns in the order in which they were woken.
+    pub fn shuffle(&mut self) {
+        self.shuffle = Some(Shuffle::new(self.world.seed_for(u64::MAX)));
+    }
+
+    /// From now on, keeps every event for [`trace`](Sim::trace). That does not change the run.
+    pub fn record(&mut self) {
+        if self.recording.is_none() {
+            let trace = Arc::<Mutex<Trace>>::default();
+            let kept = trace.clone();
+            self.recording =
+                Some((trace, self.listen(move |event| lock(&kept).0.push(event.clone()))));
+        }
+    }
+
+    /// A copy of the events so far.
+    ///
+    /// # Panics
+    /// If [`record`](Sim::record) has not been called.
+    #[must_use]
+    #[track_caller]
+    pub fn trace(&self) -> Trace {
+        let (trace, _) = self
+            .recording
+            .as_ref()
+            .expect("call `sim.record()` before the part of the run that you want to see");
+        lock(trace).clone()
     }
 
     /// Has the reports that `expected` accepts kept in [`reports`](Sim::reports), instead of
@@ -298,8 +304,9 @@ impl Sim {
             if self.steps > self.step_limit {
                 return Err(self.endless());
             }
-            self.steps += u64::from(run_next());
-            if turn::has_flooded() {
+            let turn = self.shuffle.as_mut().map_or(TURN, Shuffle::bring_one_forward);
+            self.steps += u64::from(run_next(turn));
+            if turn::has_flooded() && self.shuffle.is_none() {
                 self.steps += turn::relieve_flood(|| true) as u64;
             }
             self.read_news()?;
@@ -355,7 +362,7 @@ impl Sim {
             let Some(agent) = turn::ready(|ready| ready.front().map(|task| task.cell())) else {
                 break;
             };
-            culprit = (Peer(Some(agent)), turn::witness(|| _ = run_next()));
+            culprit = (Peer(Some(agent)), turn::witness(|| _ = run_next(TURN)));
             if !culprit.1.is_empty() {
                 break;
             }
@@ -366,14 +373,18 @@ impl Sim {
 
 /// Gives the next agent its turn, and returns the steps that it took.
 #[inline]
-fn run_next() -> u32 {
-    let mut budget = TURN;
+fn run_next(steps: u32) -> u32 {
+    let mut budget = steps;
     if let Some(unfinished) =
         turn::ready(VecDeque::pop_front).and_then(|task| task.run(&mut budget))
     {
         turn::ready(|ready| ready.push_back(unfinished));
     }
-    TURN - budget
+    steps - budget
+}
+
+fn crash(agent: &Peer) {
+    agent.local("crashed").iter().for_each(|cell| cell.post_signal(Signal::Crash));
 }
 
 #[track_caller]

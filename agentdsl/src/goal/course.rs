@@ -7,6 +7,8 @@ use super::{AtOnce, Pursues, depth};
 use crate::failure::{Failed, Outcome};
 use crate::runtime::program::Program;
 use crate::show::opaque_debug;
+use crate::trace::span::Span;
+use crate::trace::{Item, What, context, hooks};
 use crate::{Failure, FailureKind, GoalFrame, Peer};
 
 /// How a plan for a goal ends, when it does not fail.
@@ -54,12 +56,14 @@ impl Choice {
     #[inline]
     #[track_caller]
     pub fn take(&mut self, plan: u32) {
+        hooks::chosen();
         self.chosen = Some((plan, Location::caller()));
     }
 
     /// No plan applies to `goal`.
     #[cold]
     pub fn none(&self, goal: &dyn std::fmt::Debug) -> Failed {
+        hooks::no_plan(self.failure.is_none());
         Failed(self.failure.clone().unwrap_or_else(|| {
             Failure::new(FailureKind::NoPlan, format!("no plan applies to the goal `{goal:?}`"))
         }))
@@ -79,6 +83,12 @@ impl<G: Clone + Send + 'static> Course<G> {
     #[inline]
     pub(super) fn new(goal: G, from: Option<Peer>) -> Self {
         Self { goal: Some(goal), asked: None, choice: Choice { from, ..Choice::default() } }
+    }
+
+    /// The goal's place in the trace.
+    #[inline(always)]
+    pub(super) fn span<A: Pursues<G>>(&self) -> Span {
+        Span::adopt(|| self.goal.clone().map(item::<A, G>))
     }
 
     /// The goal to hand to a plan, or else how the attempt ends without one.
@@ -108,9 +118,11 @@ impl<G: Clone + Send + 'static> Course<G> {
         &mut self,
         agent: &A,
         outcome: Outcome<Step<G, A::Output>>,
+        span: &mut Span,
     ) -> ControlFlow<Outcome<A::Output>> {
-        match outcome {
+        let next = match outcome {
             Ok(Step::Again(next)) => {
+                span.go_on(|| item::<A, G>(next.clone()));
                 let last = self.goal.replace(next);
                 if A::GOAL.ensures || A::GOAL.until {
                     self.asked = self.asked.take().or(last);
@@ -118,24 +130,35 @@ impl<G: Clone + Send + 'static> Course<G> {
                 let choice = &mut self.choice;
                 (choice.next, choice.chosen, choice.failure, choice.recovering) =
                     (0, None, None, false);
-                Continue(())
+                return Continue(());
             }
             Ok(Step::Done(result)) => {
                 if !A::GOAL.ensures
                     || self.goal.iter().chain(&self.asked).all(|it| agent.ensures(it))
                 {
+                    span.end(None);
                     return Break(Ok(result));
                 }
                 self.failed::<A>(unmet::<A, G>(FailureKind::Ensures, "ensures").0)
             }
             Err(failed) => self.failed::<A>(failed.0),
+        };
+        if let Break(Err(Failed(failure))) = &next {
+            span.end(Some(failure));
         }
+        next
     }
 
     #[cold]
     fn failed<A: Pursues<G>>(&mut self, mut failure: Failure) -> ControlFlow<Outcome<A::Output>> {
         let choice = &mut self.choice;
         let chosen = choice.chosen.take();
+        if let Some((_, plan)) = chosen.filter(|_| context::is_on() && !failure.is_unwinding()) {
+            hooks::leading(
+                failure.location().or(Some(plan)),
+                What::PlanFailed { failure: failure.clone() },
+            );
+        }
         // One that comes back, passed on by `fail!` or for want of a plan, has this frame already.
         if !choice.failure.take().is_some_and(|known| known.has_same_cause(&failure)) {
             failure =
@@ -171,6 +194,12 @@ pub(super) fn reached<A: Pursues<G>, G: Clone + Send + 'static>(
     asked.or(goal).filter(|_| A::GOAL.until).and_then(|goal| agent.reached(goal))
 }
 
+/// It takes a copy, so that the goal itself can stay in registers where this is not called.
+#[cold]
+fn item<A: Pursues<G>, G: Clone + Send + 'static>(goal: G) -> Item {
+    Item::of::<G>(A::show(&goal))
+}
+
 #[cold]
 fn unmet<A: Pursues<G>, G: Clone + Send + 'static>(kind: FailureKind, clause: &str) -> Failed {
     let text = format!("what the goal `{}` {clause} does not hold", A::GOAL.name);
@@ -184,12 +213,13 @@ fn unmet<A: Pursues<G>, G: Clone + Send + 'static>(kind: FailureKind, clause: &s
 #[inline]
 pub fn call<A: AtOnce<G>, G: Clone + Send + 'static>(goal: G, agent: &mut A) -> Outcome<A::Output> {
     let mut course = Course::new(goal, None);
+    let mut span = course.span::<A>();
     loop {
         let outcome = match course.begin(agent) {
             Continue(goal) => agent.attempt_now(goal, &mut course.choice),
             Break(outcome) => outcome,
         };
-        if let Break(result) = course.after(agent, outcome) {
+        if let Break(result) = course.after(agent, outcome, &mut span) {
             return result;
         }
     }

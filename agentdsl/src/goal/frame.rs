@@ -16,19 +16,21 @@ use crate::belief::watch::Watch;
 use crate::runtime::turnstile::Seat;
 use crate::runtime::{baton, turn};
 use crate::sync::{lock, remember};
+use crate::trace::span::Span;
 
 pub(super) struct Frame<A: Pursues<G>, G: Clone + Send + 'static> {
     pub control: Option<Arc<Control<G, A::Output>>>,
     /// Its place in line, if it is `#[exclusive]`.
     pub seat: Option<Seat>,
     pub queued: bool,
+    pub span: Span,
     until: Watch,
 }
 
 impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
     #[inline]
     pub(super) fn new(control: Option<Arc<Control<G, A::Output>>>) -> Self {
-        Self { control, seat: None, queued: false, until: Watch::default() }
+        Self { control, seat: None, queued: false, span: Span::default(), until: Watch::default() }
     }
 
     /// Runs `work` on behalf of `goal`. An `Err` is how something else ended the goal first.
@@ -115,7 +117,19 @@ impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Future for Guarded<'_,
     type Output = Result<F::Output, Result<A::Output, Failure>>;
 
     #[inline(always)]
-    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        self.as_mut().project().frame.span.set_running(true);
+        let polled = self.as_mut().advance(cx);
+        if polled.is_pending() {
+            self.project().frame.span.set_running(false);
+        }
+        polled
+    }
+}
+
+impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Guarded<'_, A, G, F> {
+    #[inline(always)]
+    fn advance(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<<Self as Future>::Output> {
         let this = self.project();
         let (frame, goal, asked) = (&mut **this.frame, this.goal.as_ref(), this.asked.as_ref());
         if *this.waited {

@@ -24,6 +24,9 @@ pub trait Pursues<G: Clone + Send + 'static>: Program {
     const GOAL: Declared;
 
     #[doc(hidden)]
+    fn show(goal: &G) -> &dyn std::fmt::Debug;
+
+    #[doc(hidden)]
     fn requires(&self, _goal: &G) -> bool {
         true
     }

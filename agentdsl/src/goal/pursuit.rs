@@ -54,6 +54,7 @@ pub(super) async fn run<A: Pursues<G>, G: Clone + Send + 'static>(
         poll_fn(move |cx| frame.poll_command(cx)).await
     };
     let mut baton = Baton::<A>::acquire().await;
+    frame.span = course.span::<A>();
     if A::GOAL.exclusive && interrupted.is_none() {
         interrupted = wait_in_line(&mut frame, &mut course, &mut baton).await;
     }
@@ -82,7 +83,7 @@ pub(super) async fn run<A: Pursues<G>, G: Clone + Send + 'static>(
                 Ok(outcome) => outcome,
             }
         };
-        if let Break(result) = course.after(baton.state(), outcome) {
+        if let Break(result) = course.after(baton.state(), outcome, &mut frame.span) {
             return result;
         }
         if !turn::with(turn::burn_fuel) {

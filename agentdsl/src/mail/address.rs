@@ -1,6 +1,8 @@
 //! The typed address of an agent.
 
+use std::fmt::Debug;
 use std::future::Future;
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::abroad::{Export, Purpose};
@@ -15,7 +17,8 @@ use crate::goal::{Offers, Pursues, pursuit};
 use crate::runtime::plan::{self, Plan};
 use crate::runtime::program::{Errand, Program};
 use crate::runtime::turn;
-use crate::show::TypeName;
+use crate::show::{TypeName, shown};
+use crate::trace::{EventId, Manner, hooks};
 use crate::{Exit, Handle, Peer};
 
 /// The address of an agent of type `A`. It is cheap to clone, and works from any thread.
@@ -30,6 +33,7 @@ impl<A: Program> Addr<A> {
     /// # Errors
     /// If the agent has stopped or its backlog is full. The error holds the message.
     #[inline]
+    #[track_caller]
     pub fn send<M: Send + 'static>(&self, message: M) -> Result<(), SendError<M>>
     where
         A: Accepts<M>,
@@ -39,6 +43,7 @@ impl<A: Program> Addr<A> {
 
     /// Sends a message, first waiting for room if the backlog is full. It fails if the agent has
     /// stopped.
+    #[track_caller]
     pub fn send_when_ready<M: Send + 'static>(
         &self,
         message: M,
@@ -51,6 +56,7 @@ impl<A: Program> Addr<A> {
 
     /// Sends a message now, and gives a future that ends once it is in safe hands: in the agent's
     /// mailbox, or for a remote agent, acknowledged by the network. No plan need have run.
+    #[track_caller]
     pub fn send_acknowledged<M: Send + 'static>(&self, message: M) -> Ask<()>
     where
         A: Accepts<M>,
@@ -60,6 +66,7 @@ impl<A: Program> Addr<A> {
 
     /// Sends a message now, and gives a future of its plan's answer or failure.
     #[inline]
+    #[track_caller]
     pub fn ask<M: Send + 'static>(&self, message: M) -> Ask<A::Reply>
     where
         A: Accepts<M>,
@@ -70,6 +77,7 @@ impl<A: Program> Addr<A> {
     /// Like [`ask`](Addr::ask), but giving up the wait cancels the plan that is answering.
     ///
     /// This is how an agent acts through a body: the action ends with the intention that began it.
+    #[track_caller]
     pub fn act<M: Send + 'static>(&self, action: M) -> Handle<A::Reply>
     where
         A: Accepts<M>,
@@ -78,15 +86,17 @@ impl<A: Program> Addr<A> {
     }
 
     /// Has the agent pursue one of its `pub` goals, in a new intention.
+    #[track_caller]
     pub fn achieve<G: Clone + Send + 'static>(&self, goal: G) -> Handle<A::Output>
     where
         A: Pursues<G> + Offers<G>,
     {
+        let sent = self.note::<G>(Manner::Achieve, || <A as Pursues<G>>::show(&goal));
         if self.0.identity.abroad().is_some() {
             return Handle::remote(self.peer().ask_abroad(Export::of(Purpose::Goal, &goal)));
         }
         let from = turn::current();
-        Handle::remote(self.request::<G, _>(move |agent, responder| {
+        Handle::remote(self.request_after::<G, _>(sent, move |agent, responder| {
             Some(pursuit::intention(agent, goal, Some(from), responder))
         }))
     }
@@ -95,22 +105,26 @@ impl<A: Program> Addr<A> {
     ///
     /// # Errors
     /// If the agent has stopped or its backlog is full.
+    #[track_caller]
     pub fn tell<B: Send + 'static>(&self, fact: B) -> Result<(), SendError<B>>
     where
         A: Shares<B>,
     {
-        self.inform(fact, Purpose::Tell, A::told)
+        let sent = self.note::<B>(Manner::Tell, || <A as Shares<B>>::show(&fact));
+        self.inform(fact, Purpose::Tell, sent, A::told)
     }
 
     /// Withdraws this sender's support for a fact. The agent keeps it while others support it.
     ///
     /// # Errors
     /// If the agent has stopped or its backlog is full.
+    #[track_caller]
     pub fn untell<B: Send + 'static>(&self, fact: B) -> Result<(), SendError<B>>
     where
         A: Shares<B>,
     {
-        self.inform(fact, Purpose::Untell, A::untold)
+        let sent = self.note::<B>(Manner::Untell, || <A as Shares<B>>::show(&fact));
+        self.inform(fact, Purpose::Untell, sent, A::untold)
     }
 
     /// Asks for all the facts of one of the agent's `pub` beliefs or rules, oldest first.
@@ -162,9 +176,29 @@ impl<A: Program> Addr<A> {
         &self,
         run: impl FnOnce(&mut A, Responder<R>) -> Option<Plan> + Send + 'static,
     ) -> Ask<R> {
+        self.request_after::<About, R>(None, run)
+    }
+
+    /// Makes the event for something that is about to be sent.
+    #[track_caller]
+    fn note<'a, T: 'static>(
+        &self,
+        manner: Manner,
+        item: impl FnOnce() -> &'a dyn Debug,
+    ) -> Option<EventId> {
+        let at = Location::caller();
+        hooks::is_heard(&self.0.identity)
+            .then(|| self.0.note_sent::<T>(manner, shown(item()), at).ok()?)?
+    }
+
+    fn request_after<About: 'static, R: Send + 'static>(
+        &self,
+        sent: Option<EventId>,
+        run: impl FnOnce(&mut A, Responder<R>) -> Option<Plan> + Send + 'static,
+    ) -> Ask<R> {
         let (responder, ask) = reply::channel_to(&*self.0);
         let request = Request { about: TypeName::of::<About>(), run, responder };
-        self.0.post_errand(Box::new(request), Limit::Applies);
+        self.0.post_or_bounce(Envelope::Errand(Box::new(request)).caused_by(sent), Limit::Applies);
         ask
     }
 
@@ -172,12 +206,13 @@ impl<A: Program> Addr<A> {
         &self,
         fact: B,
         purpose: Purpose,
+        sent: Option<EventId>,
         apply: fn(&mut A, B, Peer),
     ) -> Result<(), SendError<B>> {
         let from = turn::current();
         self.0
             .post(fact, Limit::Applies, |fact| {
-                Envelope::Errand(Box::new(News { fact, from, apply }))
+                Envelope::Errand(Box::new(News { fact, from, apply })).caused_by(sent)
             })
             .or_else(|(fact, why)| recipient::reroute(fact, purpose, self.peer(), why))
     }

@@ -24,6 +24,7 @@ use crate::runtime::running::{Running, Task};
 use crate::runtime::turn;
 use crate::runtime::world::World;
 use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning};
+use crate::trace::{EventId, What, context, hooks};
 
 /// So many unread messages that their recipient should be the next to run.
 const FLOOD: usize = 256;
@@ -95,6 +96,8 @@ pub(crate) enum Envelope<A: Program> {
     Mail(A::Inbox),
     Errand(Box<dyn Errand<A>>),
     Signal(Signal),
+    /// Mail or an errand, wrapped in the event that sent it.
+    Caused(Box<(EventId, Self)>),
 }
 
 /// An envelope is made where it will lie, and read from there. Copying one whole, so soon after its
@@ -106,6 +109,25 @@ impl<A: Program> Envelope<A> {
     #[inline(always)]
     fn fill(blank: &mut Self, seal: impl FnOnce() -> Self) {
         std::mem::forget(std::mem::replace(blank, seal()));
+    }
+
+    pub(crate) fn caused_by(self, cause: Option<EventId>) -> Self {
+        match cause {
+            Some(cause) => Self::Caused(Box::new((cause, self))),
+            None => self,
+        }
+    }
+
+    /// Has the envelope that is next follow from the event that sent it.
+    #[cold]
+    pub(crate) fn open_wrapping(first: &mut Option<Self>, rest: Option<&mut VecDeque<Self>>) {
+        let (cause, envelope) = match Self::next(first, rest) {
+            Some(Self::Caused(wrapped)) => (Some(wrapped.0), Some(wrapped.1)),
+            other => (None, other),
+        };
+        *first = envelope;
+        context::begin(cause);
+        hooks::set_place(None);
     }
 
     /// Takes `first`, or else the oldest in `rest`.
@@ -130,6 +152,7 @@ pub(crate) enum Signal {
     Reply(Arc<dyn Arrival>),
     Start(u8),
     Stop,
+    Crash,
     Close,
 }
 
@@ -192,10 +215,10 @@ impl<A: Program> Cell<A> {
         self.admits(&self.lock(), Limit::Applies)
     }
 
-    /// Posts an errand. If it is refused, whoever is waiting for it is told, or else the world is.
-    pub(crate) fn post_errand(self: &Arc<Self>, errand: Box<dyn Errand<A>>, limit: Limit) {
-        if let Err((errand, why)) = self.post(errand, limit, Envelope::Errand) {
-            self.bounce(Envelope::Errand(errand), why);
+    /// If the envelope is refused, whoever is waiting for it is told, or else the world is.
+    pub(crate) fn post_or_bounce(self: &Arc<Self>, envelope: Envelope<A>, limit: Limit) {
+        if let Err((envelope, why)) = self.post(envelope, limit, |it| it) {
+            self.bounce(envelope, why);
         }
     }
 
@@ -239,6 +262,7 @@ impl<A: Program> Cell<A> {
             Envelope::Errand(errand) => errand.refuse(&me, why),
             Envelope::Signal(Signal::Reply(reply)) => _ = reply.arrive(),
             Envelope::Signal(_) => {}
+            Envelope::Caused(wrapped) => self.bounce(wrapped.1, why),
         }
     }
 
@@ -259,6 +283,9 @@ impl<A: Program> Cell<A> {
         }
 
         let (who, world) = (Peer(Some(self.clone())), &self.identity.world);
+        if hooks::is_heard(&self.identity) && lingered.is_some() {
+            hooks::about(&who, None, What::Ended { exit: exit.clone() });
+        }
         world.directory.forget(&who);
         world.unregister(&self.identity, lingered);
 

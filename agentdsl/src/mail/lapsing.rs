@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cell::{AnyCell, Cell, Envelope, Limit};
+use super::cell::{AnyCell, Cell, Envelope, Identity, Limit};
 use super::error::Refusal;
 use super::letter::{self, Accepts, Letter};
 use super::recipient::{Port, Refused};
@@ -35,6 +35,10 @@ impl<A: Accepts<M, Reply = ()>, M: Send + 'static> Port<M, ()> for Lapsing<Arc<C
 
     fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
         self.0.clone()
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.0.identity
     }
 
     fn name(&self) -> &str {

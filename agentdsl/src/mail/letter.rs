@@ -8,6 +8,7 @@ use crate::runtime::plan::{self, Chosen, Plan};
 use crate::runtime::program::Program;
 use crate::runtime::turn;
 use crate::show::TypeName;
+use crate::trace::{Item, context, hooks};
 use crate::{Failure, FailureKind, Peer};
 
 /// An agent accepts `M` if it has an `on` plan for it, or lists it as `accepts M;`.
@@ -87,10 +88,13 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
     if responder.as_ref().is_some_and(Responder::is_cancelled) {
         return None;
     }
+    let message =
+        if context::is_on() { note_received::<A, M>(message, from.clone()) } else { message };
     let (message, taken) = mailbox::offer(agent, message);
     let copy = A::COPY.map(|copy| (copy, copy(&message)));
     let outcome = match agent.choose(message, &from) {
         Chosen::Nothing(_) if taken && responder.is_none() => {
+            hooks::no_plan(false);
             mailbox::leave_to_behaviours(agent, TypeName::of::<M>());
             return None;
         }
@@ -111,8 +115,16 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
     None
 }
 
+/// The message is moved and not borrowed, so that it can stay in registers where this is not called.
+#[cold]
+fn note_received<A: Accepts<M>, M: Send + 'static>(message: M, from: Peer) -> M {
+    hooks::received(from, Item::new(std::any::TypeId::of::<M>(), A::describe(&message)));
+    message
+}
+
 #[cold]
 fn no_plan<A: Accepts<M>, M: Send + 'static>(message: M) -> Outcome<A::Reply> {
+    hooks::no_plan(true);
     let text = format!("no plan applies to the message `{}`", A::describe(&message));
     Err(Failed(Failure::new(FailureKind::NoPlan, text)))
 }

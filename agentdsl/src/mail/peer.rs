@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::cell::{AnyCell, Awaited, Cell, wait_for};
 use crate::show::TypeName;
+use crate::trace::{What, hooks};
 use crate::{Addr, Agent, Failure, FailureKind, Recipient, Report};
 
 /// Some agent, or the outside: what `from who` binds.
@@ -143,6 +144,9 @@ impl Peer {
     #[cold]
     pub(crate) fn report(&self, failure: Failure) {
         if let Some(cell) = &self.0 {
+            if hooks::is_heard(cell.identity()) {
+                hooks::about(self, failure.location(), What::Reported { failure: failure.clone() });
+            }
             let driver = &cell.identity().world.driver;
             let report = Report { agent: self.clone(), time: driver.now(), failure };
             // A handler's panic has been printed by the hook, and is no fault of the agent's.

@@ -2,16 +2,21 @@
 
 use std::any::{Any, TypeId};
 use std::future::Future;
+use std::panic::Location;
 use std::sync::Arc;
 
 use super::abroad::{Export, Purpose, Wanted};
-use super::cell::{AnyCell, Awaited, Cell, Envelope, Limit, wait_for};
+use super::cell::{AnyCell, Awaited, Cell, Envelope, Identity, Limit, wait_for};
 use super::error::{Refusal, SendError};
 use super::letter::{self, Accepts, Letter};
 use super::peer::behaves_as_peer;
 use super::reply::{self, Ask, Responder};
 use crate::runtime::plan::Plan;
 use crate::runtime::program::{Errand, Program};
+use crate::runtime::turn;
+use crate::show::TypeName;
+use crate::trace::context::{self, Place};
+use crate::trace::{EventId, Item, Manner, hooks};
 use crate::{Handle, Peer};
 
 /// The address of any agent that accepts `M` and answers with `R`.
@@ -34,7 +39,74 @@ pub(super) trait Port<M, R>: Send + Sync {
 
     fn cell(self: Arc<Self>) -> Arc<dyn AnyCell>;
 
+    fn identity(&self) -> &Identity;
+
     fn name(&self) -> &str;
+
+    /// Like `post`, and makes an event of it.
+    fn post_traced(
+        self: Arc<Self>,
+        message: M,
+        responder: Option<Responder<R>>,
+        _at: Place,
+    ) -> Result<(), Refused<M, R>>
+    where
+        R: Send + 'static,
+    {
+        self.post(message, responder, Limit::Applies)
+    }
+}
+
+#[inline(always)]
+fn post<M, R: Send + 'static>(
+    port: &Arc<impl Port<M, R> + ?Sized>,
+    message: M,
+    responder: Option<Responder<R>>,
+    at: Place,
+) -> Result<(), Refused<M, R>> {
+    if context::anyone() && port.identity().world.listeners.any() {
+        return port.clone().post_traced(message, responder, at);
+    }
+    port.post(message, responder, Limit::Applies)
+}
+
+impl<A: Program> Cell<A> {
+    /// Makes the event for a message that is about to be posted, unless it would be refused.
+    pub(super) fn note_sent<T: 'static>(
+        self: &Arc<Self>,
+        manner: Manner,
+        text: String,
+        at: Place,
+    ) -> Result<Option<EventId>, Refusal> {
+        let room = self.check_room();
+        let is_sent = room.is_ok() || self.identity.abroad().is_some();
+        let item = Item::new(TypeId::of::<T>(), text);
+        let sent = is_sent.then(|| hooks::sent(Peer(Some(self.clone())), manner, item, at));
+        room.map(|()| sent.flatten())
+    }
+
+    fn post_letter<M: Send + 'static, R: Send + 'static>(
+        self: &Arc<Self>,
+        (message, responder): (M, Option<Responder<R>>),
+        at: Place,
+        seal: fn(Letter<M, R>) -> Envelope<A>,
+    ) -> Result<(), Refused<M, R>>
+    where
+        A: Accepts<M>,
+    {
+        match self.note_sent::<M>(manner(responder.is_some()), A::describe(&message), at) {
+            Ok(sent) => {
+                let letter = Letter { message, from: turn::current(), responder };
+                self.post_or_bounce(seal(letter).caused_by(sent), Limit::Waived);
+                Ok(())
+            }
+            Err(why) => Err(((message, responder), why)),
+        }
+    }
+}
+
+fn manner(asks: bool) -> Manner {
+    if asks { Manner::Ask } else { Manner::Send }
 }
 
 impl<A: Accepts<M>, M: Send + 'static> Port<M, A::Reply> for Cell<A> {
@@ -58,14 +130,38 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, A::Reply> for Cell<A> {
     fn name(&self) -> &str {
         AnyCell::name(self)
     }
+
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    #[cold]
+    fn post_traced(
+        self: Arc<Self>,
+        message: M,
+        responder: Option<Responder<A::Reply>>,
+        at: Place,
+    ) -> Result<(), Refused<M, A::Reply>> {
+        self.post_letter((message, responder), at, |letter| Envelope::Mail(A::seal(letter)))
+    }
 }
 
 #[inline]
+#[track_caller]
 pub(super) fn send<M: 'static, R: Send + 'static>(
     port: &Arc<impl Port<M, R> + ?Sized>,
     message: M,
 ) -> Result<(), SendError<M>> {
-    port.post(message, None, Limit::Applies).or_else(|((message, _), why)| {
+    send_at(port, message, Location::caller())
+}
+
+#[inline(always)]
+fn send_at<M: 'static, R: Send + 'static>(
+    port: &Arc<impl Port<M, R> + ?Sized>,
+    message: M,
+    at: Place,
+) -> Result<(), SendError<M>> {
+    post(port, message, None, at).or_else(|((message, _), why)| {
         reroute(message, Purpose::Message, Peer(Some(port.clone().cell())), why)
     })
 }
@@ -83,13 +179,14 @@ pub(super) fn reroute<M: 'static>(
 }
 
 #[inline]
+#[track_caller]
 pub(super) fn ask<M: 'static, R: Send + 'static>(
     port: &Arc<impl Port<M, R> + ?Sized>,
     message: M,
 ) -> Ask<R> {
     let (responder, ask) = reply::channel_to(&**port);
     if let Err(((message, Some(responder)), why)) =
-        port.post(message, Some(responder), Limit::Applies)
+        post(port, message, Some(responder), Location::caller())
     {
         let (wanted, export) =
             (Wanted::Answer(Box::new(responder)), Export::of(Purpose::Message, &message));
@@ -104,19 +201,21 @@ impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
     /// # Errors
     /// If the agent has stopped or its backlog is full.
     #[inline]
+    #[track_caller]
     pub fn send(&self, message: M) -> Result<(), SendError<M>> {
         send(&self.0, message)
     }
 
     /// See [`Addr::send_when_ready`](crate::Addr::send_when_ready).
+    #[track_caller]
     pub fn send_when_ready(
         &self,
         mut message: M,
     ) -> impl Future<Output = Result<(), SendError<M>>> + Send + use<M, R> {
-        let port = self.0.clone();
+        let (port, at) = (self.0.clone(), Location::caller());
         async move {
             loop {
-                match send(&port, message) {
+                match send_at(&port, message, at) {
                     Err(refused) if refused.is_full() => message = refused.into_message(),
                     sent => return sent,
                 }
@@ -126,9 +225,10 @@ impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
     }
 
     /// See [`Addr::send_acknowledged`](crate::Addr::send_acknowledged).
+    #[track_caller]
     pub fn send_acknowledged(&self, message: M) -> Ask<()> {
         let (responder, ask) = reply::channel();
-        match self.0.post(message, None, Limit::Applies) {
+        match post(&self.0, message, None, Location::caller()) {
             Ok(()) => responder.reply(()),
             Err(((message, _), why)) => {
                 self.peer().reroute_for(
@@ -143,11 +243,13 @@ impl<M: Send + 'static, R: Send + 'static> Recipient<M, R> {
 
     /// See [`Addr::ask`](crate::Addr::ask).
     #[inline]
+    #[track_caller]
     pub fn ask(&self, message: M) -> Ask<R> {
         ask(&self.0, message)
     }
 
     /// See [`Addr::act`](crate::Addr::act).
+    #[track_caller]
     pub fn act(&self, action: M) -> Handle<R> {
         Handle::remote(self.ask(action))
     }
@@ -213,7 +315,7 @@ impl<A: Program> std::fmt::Debug for Lookup<'_, A> {
 /// It refuses everything, as the mailbox of an agent that is abroad does.
 struct Distant(Arc<dyn AnyCell>);
 
-impl<M, R> Port<M, R> for Distant {
+impl<M: 'static, R> Port<M, R> for Distant {
     fn post(
         &self,
         message: M,
@@ -233,6 +335,24 @@ impl<M, R> Port<M, R> for Distant {
     fn name(&self) -> &str {
         self.0.name()
     }
+
+    fn identity(&self) -> &Identity {
+        self.0.identity()
+    }
+
+    fn post_traced(
+        self: Arc<Self>,
+        message: M,
+        responder: Option<Responder<R>>,
+        at: Place,
+    ) -> Result<(), Refused<M, R>>
+    where
+        R: Send + 'static,
+    {
+        let item = Item::of::<M>(&TypeName::of::<M>());
+        hooks::sent(Peer(Some(self.0.clone())), manner(responder.is_some()), item, at);
+        self.post(message, responder, Limit::Applies)
+    }
 }
 
 /// An agent whose plans answer, for a sender that has no use for the answer.
@@ -246,10 +366,22 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, ()> for Muted<A> {
         limit: Limit,
     ) -> Result<(), Refused<M, ()>> {
         let from = letter::sender::<A, M>();
-        self.0.post((message, responder), limit, |(message, responder)| match responder {
-            None => Envelope::Mail(A::seal(Letter { message, from, responder: None })),
-            Some(_) => Envelope::Errand(Box::new(Letter { message, from, responder })),
+        self.0.post((message, responder), limit, |(message, responder)| {
+            seal_muted(Letter { message, from, responder })
         })
+    }
+
+    fn identity(&self) -> &Identity {
+        &self.0.identity
+    }
+
+    fn post_traced(
+        self: Arc<Self>,
+        message: M,
+        responder: Option<Responder<()>>,
+        at: Place,
+    ) -> Result<(), Refused<M, ()>> {
+        self.0.post_letter((message, responder), at, seal_muted)
     }
 
     fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
@@ -258,6 +390,15 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, ()> for Muted<A> {
 
     fn name(&self) -> &str {
         AnyCell::name(&*self.0)
+    }
+}
+
+fn seal_muted<A: Accepts<M>, M: Send + 'static>(letter: Letter<M, ()>) -> Envelope<A> {
+    match letter {
+        Letter { message, from, responder: None } => {
+            Envelope::Mail(A::seal(Letter { message, from, responder: None }))
+        }
+        asked => Envelope::Errand(Box::new(asked)),
     }
 }
 

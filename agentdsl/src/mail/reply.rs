@@ -14,6 +14,7 @@ use crate::runtime::baton;
 use crate::runtime::turn::{self, NOBODY};
 use crate::show::opaque_debug;
 use crate::sync::{BriefLock, remember};
+use crate::trace::{What, context};
 use crate::{Failure, FailureKind, Peer};
 
 struct Slot<T> {
@@ -172,6 +173,10 @@ impl<T: Send + 'static> Responder<T> {
     #[inline]
     fn give(&mut self, answer: Result<T, Failure>, culprit: Peer) {
         let Some(slot) = self.0.take() else { return };
+        if context::is_on() && slot.asker != turn::current().address() {
+            let to = slot.exchange.lock().party.clone();
+            note_answer(to, answer.as_ref().err().cloned());
+        }
         let mut exchange = slot.exchange.lock();
         if exchange.abandoned {
             drop(exchange);
@@ -210,6 +215,11 @@ impl<T: Send + 'static> Drop for Responder<T> {
             self.give_up();
         }
     }
+}
+
+#[cold]
+fn note_answer(to: Peer, failure: Option<Failure>) {
+    context::emit(None, What::Answered { to, failure });
 }
 
 fn report_unheard<T>(answer: Option<Result<T, Failure>>, culprit: &Peer) {

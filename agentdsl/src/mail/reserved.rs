@@ -74,6 +74,7 @@ impl<A: Agent> Reserved<A> {
                     Ok(letter) => break Some(letter),
                     Err(inbox) => skipped.push(Envelope::Mail(inbox)),
                 },
+                Some(Envelope::Caused(wrapped)) => self.passed_over.push_front(wrapped.1),
                 Some(other) => skipped.push(other),
             }
         };

@@ -14,6 +14,7 @@ pub(crate) mod roles;
 pub(crate) mod schema;
 pub(crate) mod space;
 pub(crate) mod stage;
+mod steps;
 mod store;
 mod tombstones;
 pub(crate) mod typed;

@@ -10,14 +10,16 @@ use super::listeners::{self, Listeners, Subject, Topic};
 use super::schema::Schema;
 use super::stage::Stage;
 use super::store::{Happening, RoleStore, refusal};
-use super::variables;
+use super::{steps, variables};
 use crate::mail::cell::{Cell, Envelope, Limit};
 use crate::mail::error::Refusal;
 use crate::runtime::baton::Baton;
 use crate::runtime::mind::Job;
 use crate::runtime::plan::Plan;
 use crate::runtime::program::{Errand, Program};
+use crate::runtime::turn;
 use crate::time::{Sleep, Timer};
+use crate::trace::context;
 use crate::{Failure, Peer};
 
 /// One role of one protocol, as one agent type plays it.
@@ -102,8 +104,12 @@ pub(super) fn change<A: Program, R>(
     let at = roles.position(part);
     let mut store = roles.played[at].store.take().expect("no plan runs while a store is changed");
     let result = f(&mut store, now);
-    store.forms.iter_mut().for_each(|forms| forms.commit(mind, None, None));
+    store.forms.iter_mut().for_each(|forms| forms.commit(mind, None, None, None));
+    let outer = context::get();
     for happening in store.happenings.drain(..) {
+        if context::is_on() {
+            steps::note(&happening, outer);
+        }
         let (topic, subject) = match happening {
             Happening::Received(it) => (Topic::Received(it.message), Subject::Message(it)),
             Happening::Enabled(it) => (Topic::Enabled(it.message), Subject::Message(it)),
@@ -112,6 +118,7 @@ pub(super) fn change<A: Program, R>(
         };
         raise(agent, part, topic, subject);
     }
+    context::replace(outer);
     let expiry = store.soonest_expiry.take();
     agent.mind_mut().more().roles.played[at].store = Some(store);
     expiry.into_iter().for_each(|time| sweep_by(agent, part, at, time));
@@ -169,9 +176,14 @@ pub(super) fn send(
         port(role).check_room().map_err(|why| why.failure(&instance, &port(role).peer()))?;
         packed.extend(port(role).pack(&instance)?.map(|send| (role, send)));
     }
+    let outer = context::get();
+    if context::is_on() {
+        steps::note_emitted(&instance);
+    }
     let local = others().filter(|role| packed.iter().all(|(it, _)| it != role));
     local.for_each(|role| port(role).deliver(&instance));
     packed.into_iter().for_each(|(_, send)| send(&instance));
+    context::replace(outer);
     if recipients.contains(&store.role) {
         store.happenings.push(Happening::Received(instance.clone()));
     }
@@ -219,17 +231,19 @@ impl<A: Program> Port for Local<A> {
     }
 
     fn deliver(&self, instance: &Arc<Instance>) {
-        let Some(delays) = self.0.identity.world.driver.protocol_delays() else {
-            let arrival = Arrival { part: self.1, instance: instance.clone(), is_copy: false };
-            return self.0.post_errand(Box::new(arrival), Limit::Waived);
+        let emitted =
+            context::get().cause.filter(|_| context::is_on() && turn::current().0.is_some());
+        let arrival = |is_copy| {
+            let arrival = Arrival { part: self.1, instance: instance.clone(), is_copy };
+            Envelope::Errand(Box::new(arrival)).caused_by(emitted)
+        };
+        let Some(delays) = self.0.identity.world.driver.protocol_delays(&self.0.identity) else {
+            return self.0.post_or_bounce(arrival(false), Limit::Waived);
         };
         for (nth, delay) in delays.into_iter().enumerate() {
-            let (cell, arrival) = (
-                self.0.clone(),
-                Arrival { part: self.1, instance: instance.clone(), is_copy: nth > 0 },
-            );
+            let (cell, arrival) = (self.0.clone(), arrival(nth > 0));
             crate::time::call_after(&self.0.identity.world, delay, move || {
-                cell.post_errand(Box::new(arrival), Limit::Waived)
+                cell.post_or_bounce(arrival, Limit::Waived)
             });
         }
     }

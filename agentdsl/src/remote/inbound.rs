@@ -11,7 +11,7 @@ use super::frame::{Frame, Verb, describe};
 use super::handled::Handled;
 use super::outlet::Outlet;
 use super::ticket::Waiting;
-use crate::mail::cell::{Awaited, Limit, wait_for};
+use crate::mail::cell::{Awaited, Envelope, Limit, wait_for};
 use crate::mail::error::Refusal;
 use crate::runtime::plan::Plan;
 use crate::runtime::program::Errand;
@@ -110,7 +110,8 @@ impl Call {
             Some(id) => WayBack::Asked(call.exchange.clone().answer_later(id, call)),
         };
         let run = move |agent: &mut A, responder| run(agent, value, from, responder);
-        addr.0.post_errand(Box::new(Delivery { way_back, run }), Limit::Waived);
+        addr.0
+            .post_or_bounce(Envelope::Errand(Box::new(Delivery { way_back, run })), Limit::Waived);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use super::plan::Plan;
 use super::program::Program;
 use super::turn;
 use crate::mail::cell::{Cell, Signal};
+use crate::trace::{EventId, context};
 
 /// How often one intention is polled between two messages before it has to queue behind the mail.
 const POLLS_BETWEEN_MAIL: u8 = 16;
@@ -37,6 +38,8 @@ struct Intention {
     polls: (u32, u8),
     /// It has a place behind the mail. With two, a loop would give way twice, and so on.
     requeued: bool,
+    /// What its next event follows from, if it is traced.
+    cause: Option<EventId>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,6 +70,7 @@ impl Intentions {
             serial: self.started,
             polls: (0, 0),
             requeued: false,
+            cause: context::get().cause,
         });
         id
     }
@@ -76,7 +80,10 @@ impl Intentions {
     pub(super) fn poll(&mut self, id: u32) -> Option<Poll<()>> {
         let intention = self.waiting.get_mut(id as usize)?;
         turn::with(|turn| turn.intention.set((id, intention.waker.data().addr())));
-        Some(intention.plan.as_mut().poll(&mut Context::from_waker(&intention.waker)))
+        context::begin(intention.cause);
+        let polled = intention.plan.as_mut().poll(&mut Context::from_waker(&intention.waker));
+        intention.cause = context::get().cause;
+        Some(polled)
     }
 
     /// Counts a poll, and says whether this intention is keeping the mail waiting.

@@ -15,6 +15,7 @@ use crate::goal::control::Goals;
 use crate::mail::cell::Cell;
 use crate::protocol::roles::Roles;
 use crate::show::opaque_debug;
+use crate::trace::{EventId, context};
 
 /// A hidden field of every agent.
 pub struct Mind<A: Program> {
@@ -26,7 +27,8 @@ pub struct Mind<A: Program> {
 }
 
 struct Agenda<A: Program> {
-    jobs: VecDeque<Job<A>>,
+    /// Each with the event that raised it, if it is traced.
+    jobs: VecDeque<(Job<A>, Option<EventId>)>,
     /// How many of them are events, which must come before the next message.
     events: u32,
 }
@@ -101,13 +103,14 @@ impl<A: Program> Mind<A> {
             .agenda
             .get_or_insert_with(|| Box::new(Agenda { jobs: VecDeque::new(), events: 0 }));
         agenda.events += u32::from(!matches!(job, Job::Launch(_)));
-        agenda.jobs.push_back(job);
+        agenda.jobs.push_back((job, context::get().cause));
     }
 
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Job<A>> {
         let agenda = self.agenda.as_mut()?;
-        let job = agenda.jobs.pop_front()?;
+        let (job, cause) = agenda.jobs.pop_front()?;
+        context::begin(cause);
         agenda.events -= u32::from(!matches!(job, Job::Launch(_)));
         if agenda.jobs.is_empty() {
             crate::sync::trim(&mut agenda.jobs, 1024);
@@ -118,9 +121,11 @@ impl<A: Program> Mind<A> {
     /// Takes the job at this place on the agenda, if it is a call.
     pub(crate) fn take_call(&mut self, at: usize) -> Option<Call<A>> {
         let agenda =
-            self.agenda.as_mut().filter(|it| matches!(it.jobs.get(at), Some(Job::Call(_))))?;
+            self.agenda.as_mut().filter(|it| matches!(it.jobs.get(at), Some((Job::Call(_), _))))?;
         agenda.events -= 1;
-        if let Job::Call(call) = agenda.jobs.remove(at)? { Some(call) } else { None }
+        let (Job::Call(call), cause) = agenda.jobs.remove(at)? else { return None };
+        context::begin(cause);
+        Some(call)
     }
 
     #[inline]
@@ -137,7 +142,7 @@ impl<A: Program> Mind<A> {
     pub(crate) fn drop_launches(&mut self) {
         self.agenda
             .iter_mut()
-            .for_each(|agenda| agenda.jobs.retain(|job| !matches!(job, Job::Launch(_))));
+            .for_each(|agenda| agenda.jobs.retain(|(job, _)| !matches!(job, Job::Launch(_))));
     }
 
     /// Messages that the agent has taken from its inbox but that a behaviour has yet to read.

@@ -13,6 +13,7 @@ use super::turnstile::Turnstile;
 use crate::failure::{Failed, Outcome};
 use crate::mail::reply::Responder;
 use crate::show::opaque_debug;
+use crate::trace::hooks;
 use crate::{Either, either};
 
 /// An intention, as the scheduler sees it.
@@ -80,7 +81,10 @@ pub(crate) fn try_react<A: Program, E: Clone + Send + 'static>(
 #[inline]
 fn start(chosen: Chosen<(), ()>) -> Result<Option<Plan>, ()> {
     match chosen {
-        Chosen::Nothing(()) => Err(()),
+        Chosen::Nothing(()) => {
+            hooks::no_plan(false);
+            Err(())
+        }
         Chosen::Ran(outcome) => {
             report_if_failed(outcome);
             Ok(None)

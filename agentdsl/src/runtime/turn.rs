@@ -13,6 +13,7 @@ use std::thread::LocalKey;
 use super::running::Task;
 use super::world::World;
 use crate::mail::cell::{AnyCell, Identity};
+use crate::trace::context::{self, Tracing};
 use crate::{Failure, Peer};
 
 /// How many times an intention may find a wait already over before it gives way.
@@ -63,6 +64,7 @@ pub(crate) struct Turn {
     pub starved: RefCell<Vec<Waker>>,
     /// `defer` blocks that were dropped while a plan held the baton.
     pub late: RefCell<Vec<Late>>,
+    pub tracing: Tracing,
 }
 
 pub(crate) type Late = Box<dyn FnOnce(&mut dyn Any)>;
@@ -100,6 +102,7 @@ impl Turn {
             abort: RefCell::new(None),
             starved: RefCell::new(Vec::new()),
             late: RefCell::new(Vec::new()),
+            tracing: Tracing::new(),
         }
     }
 
@@ -160,6 +163,7 @@ struct SetAside {
     agent: Option<Arc<dyn AnyCell>>,
     intention: (u32, usize),
     flags: (u32, bool, Option<Alone>, bool),
+    tracing: (bool, context::Context),
     lists: Option<Box<Lists>>,
 }
 
@@ -180,6 +184,7 @@ impl SetAside {
                     turn.alone.take(),
                     turn.kept.take(),
                 ),
+                tracing: (turn.tracing.on.take(), turn.tracing.context.get()),
                 lists: has_lists.then(|| {
                     Box::new((
                         turn.woken.take(),
@@ -205,6 +210,8 @@ impl Drop for SetAside {
             turn.ran_user_code.set(ran_user_code);
             turn.alone.set(alone);
             turn.kept.set(kept);
+            turn.tracing.on.set(self.tracing.0);
+            turn.tracing.context.set(self.tracing.1);
             turn.unusual.set(self.lists.is_some());
             if let Some(lists) = self.lists.take() {
                 let (woken, abort, starved, late) = *lists;
@@ -265,6 +272,8 @@ pub(crate) fn abort(failure: Failure) {
 /// Makes this thread the driver of `world` while `f` runs, with `ready` as its queue.
 pub(crate) fn drive<R>(world: &Arc<World>, ready: &mut VecDeque<Task>, f: impl FnOnce() -> R) -> R {
     let _ = JANITOR.try_with(|_| ());
+    // A note left by other code must not bear on this world's order.
+    reach(&QUEUE, |queue| queue.flood.take());
     let swap = |(world, ready): &mut (Option<Arc<World>>, &mut VecDeque<Task>)| {
         reach(&QUEUE, |queue| {
             std::mem::swap(&mut *queue.world.borrow_mut(), world);

@@ -11,6 +11,7 @@ use super::running::Task;
 use super::turn;
 use crate::mail::cell::Identity;
 use crate::time::Timers;
+use crate::trace::Listeners;
 use crate::{Config, Report};
 
 /// An executor and a clock.
@@ -31,7 +32,7 @@ pub(crate) trait Driver: Any + Send + Sync {
     fn reset_alarm(&self) {}
 
     /// If protocol messages are being mistreated: after how long each copy of the next one arrives.
-    fn protocol_delays(&self) -> Option<Vec<Duration>> {
+    fn protocol_delays(&self, _to: &Identity) -> Option<Vec<Duration>> {
         None
     }
 
@@ -46,14 +47,15 @@ pub(crate) struct World {
     pub config: Config,
     pub timers: Timers,
     pub directory: Directory,
+    pub listeners: Listeners,
     pub(super) registry: Mutex<Registry>,
     seed: u64,
 }
 
 impl World {
     pub(crate) fn new(driver: Arc<dyn Driver>, config: Config, seed: u64) -> Arc<Self> {
-        let (timers, directory, registry) = Default::default();
-        Arc::new(Self { driver, config, timers, directory, registry, seed })
+        let (timers, directory, listeners, registry) = Default::default();
+        Arc::new(Self { driver, config, timers, directory, listeners, registry, seed })
     }
 
     /// The thread that woke an agent runs it next, if it can: that is what makes a hop cheap.

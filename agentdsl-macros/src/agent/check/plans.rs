@@ -75,7 +75,10 @@ fn check_plan(plan: &mut Plan, vocabulary: &Vocabulary, errors: &mut Errors) -> 
             errors,
         )
     });
-    plan.context.splice(0..0, from.into_iter().chain(within).flatten());
+    let (from, within) = (from.flatten(), within.flatten());
+    let words = [from.as_ref().map(|_| "from .."), within.as_ref().map(|_| "in ..")];
+    plan.parts.splice(0..0, words.into_iter().flatten().map(String::from));
+    plan.context.splice(0..0, from.into_iter().chain(within));
     resolve(
         &mut plan.context,
         Binding::AllBut(&known),

@@ -208,7 +208,17 @@ impl<'a> Printer<'a> {
         let forget = (!tables.is_empty()).then(
             || quote!(if self.#field.is_changed() { #(self.#tables.forget(&mut self.__mind);)* }),
         );
-        quote!(#forget self.#field.commit(&mut self.__mind, #added, #removed);)
+        let (name, at) =
+            (crate::tokens::text(relation.name), (0..relation.columns.len()).map(syn::Index::from));
+        let (ty, row) = (
+            self.struct_type("belief", relation.name, relation.columns.iter().copied()),
+            relation.row(),
+        );
+        let label = quote!(__rt::Label {
+            ty: const { __rt::TypeId::of::<#ty>() },
+            show: |_row: &#row| __rt::shown_fact(#name, &[#(&(&__rt::Show(&_row.#at)).debug()),*]),
+        });
+        quote!(#forget self.#field.commit(&mut self.__mind, __rt::Some(#label), #added, #removed);)
     }
 
     /// What follows each change to a belief.
@@ -289,14 +299,18 @@ impl<'a> Printer<'a> {
             quote! {
                 #[doc = #believe_doc]
                 #[inline]
+                #[track_caller]
                 #visibility fn #believe(&mut self, #(#values: #columns),*) {
+                    __rt::acting();
                     self.#field.#insert((#(#values,)*), #me);
                     self.#settle();
                 }
 
                 #[doc = #forget_doc]
                 #[inline]
+                #[track_caller]
                 #visibility fn #forget(&mut self, #(#values: __rt::Option<#columns>),*) {
+                    __rt::acting();
                     self.#field.remove((#(#values.as_ref(),)*));
                     self.#settle();
                 }
@@ -324,6 +338,8 @@ impl<'a> Printer<'a> {
             self.implement(
                 quote!(__rt::Shares<#ty>),
                 quote! {
+                    fn show(fact: &#ty) -> &dyn __rt::fmt::Debug { fact }
+
                     fn told(&mut self, fact: #ty, from: __rt::Peer) {
                         self.#field.support(#row, from);
                         self.#settle();

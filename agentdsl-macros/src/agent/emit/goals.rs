@@ -71,6 +71,7 @@ impl Printer<'_> {
             const GOAL: __rt::Declared = __rt::Declared {
                 name: #name, waits: #waits, until: #until, ensures: #ensures, recovers: #recovers, backtrack: #backtrack, exclusive: #exclusive,
             };
+            fn show(goal: &#ty) -> &dyn __rt::fmt::Debug { goal }
             #(#conditions)*
 
             async fn attempt(#baton: &mut __rt::Baton<Self>, #signature) -> __rt::Outcome<#step> {

@@ -103,7 +103,7 @@ impl<'a> Printer<'a> {
                 }
 
                 fn describe(message: &#ty) -> __rt::String {
-                    __rt::format!("{:?}", (&__rt::Show(message)).debug())
+                    __rt::shown(&(&__rt::Show(message)).debug())
                 }
 
                 #[inline]

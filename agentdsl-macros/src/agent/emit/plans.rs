@@ -1,6 +1,6 @@
 //! A plan as one arm of a `match` on its trigger.
 
-use proc_macro2::{Literal as Number, TokenStream};
+use proc_macro2::{Ident, Literal as Number, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Pat;
 
@@ -11,7 +11,7 @@ use crate::code::{Ending, Rewriter, Role};
 use crate::diagnostics::Errors;
 use crate::query::Literal;
 use crate::query::emit::{Scope, first, tuple};
-use crate::tokens::{mentions, text};
+use crate::tokens::{call_at, mentions, text};
 
 /// The parts of an arm that depend on the kind of trigger.
 #[derive(Default)]
@@ -73,15 +73,27 @@ impl Printer<'_> {
                 }
             }
             let errors = &mut Errors::default();
+            let left = Ident::new("left", Span::mixed_site());
             let solution = first(
                 &mut Rewriter::new(&self.setting, Role::Condition, errors),
                 &plan.context,
-                Scope::default(),
+                Scope::counting_down(left.clone()),
                 &outputs,
             );
             let sender = plan.from.is_some().then(|| quote!(let sender = || #sender;));
             let outputs = tuple(outputs);
-            guards.push(quote!(let __rt::Some(#outputs) = { #sender #solution }));
+            let (parts, count) = (&plan.parts, plan.context.len());
+            let rejected =
+                call_at(plan.span, quote!(__rt::rejected), quote!(&[#(#parts),*], #left));
+            guards.push(quote! {
+                let __rt::Some(#outputs) = {
+                    #sender
+                    let mut #left = #count;
+                    let solution = #solution;
+                    if solution.is_none() { #rejected; }
+                    solution
+                }
+            });
         }
         let (lints, guard) = (&plan.lints, (!guards.is_empty()).then(|| quote!(if #(#guards)&&*)));
         quote!(#lints #pattern #guard => { #action })
@@ -106,7 +118,8 @@ impl Printer<'_> {
             let outcome = body.outcome(result, result);
             quote!(__rt::Chosen::Ran(#outcome))
         };
-        self.arm(plan, arm, &action)
+        let chosen = call_at(plan.span, quote!(__rt::chosen), quote!());
+        self.arm(plan, arm, &quote!(#chosen; #action))
     }
 
     /// How many groups of `start` or `stop` plans there are, and their arms.

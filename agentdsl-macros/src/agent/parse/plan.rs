@@ -11,8 +11,8 @@ use crate::diagnostics::Errors;
 use crate::query::Argument;
 use crate::query::parse::{argument, query};
 use crate::tokens::{
-    At, Tokens, find_colon, find_word, inside, is_member, is_variable, list, parse_pattern,
-    parse_type, split_types,
+    At, Tokens, as_typed, find_colon, find_word, inside, is_member, is_variable, list,
+    parse_pattern, parse_type, split_expressions, split_types,
 };
 
 const PROTOCOL_EVENTS: [(&str, ProtocolEvent); 6] = [
@@ -36,9 +36,10 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
         errors.at(place, problem, "write `trigger if context => { .. }`");
         return None;
     };
-    let heading = crate::tokens::as_typed(&item.head);
+    let heading = as_typed(&item.head);
     let mut head = item.head;
     let context = find_word(&head, "if").map(|at| head.split_off(at));
+    let parts = context.iter().flat_map(|it| split_expressions(&it[1..])).map(as_typed).collect();
     let context = context.map(|it| query(&it[1..], it.span(0), errors)).unwrap_or_default();
     let reply = take_part(&mut head, |head, at| head.is_punct(at, "->"));
     let [from, within] =
@@ -56,7 +57,20 @@ pub(super) fn plan(mut item: Item, source: usize, errors: &mut Errors) -> Option
     let from = from.and_then(|from| named(&from, has_sender, errors));
     let within = within.and_then(|within| named(&within, has_place, errors));
     let doors = Vec::new();
-    Some(Plan { lints, atomic, doors, span, heading, trigger, from, within, context, body, source })
+    Some(Plan {
+        lints,
+        atomic,
+        doors,
+        span,
+        heading,
+        trigger,
+        from,
+        within,
+        context,
+        parts,
+        body,
+        source,
+    })
 }
 
 /// Removes one of the parts that may follow a trigger, in any order.

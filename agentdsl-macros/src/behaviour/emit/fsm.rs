@@ -7,7 +7,7 @@ use super::Printer;
 use crate::behaviour::ast::{Kind, State};
 use crate::code::{Ending, Rewriter, Role};
 use crate::diagnostics::placeholder;
-use crate::tokens::{At, text};
+use crate::tokens::{At, call_at, text};
 
 impl Printer<'_> {
     pub(super) fn state_type(&self) -> Ident {
@@ -124,7 +124,8 @@ impl Printer<'_> {
         };
         let patterns = data.iter().map(|(pattern, _)| pattern.stream());
         let patterns = (!data.is_empty()).then(|| quote!((#(#patterns),*)));
-        quote!(#lints #ty::#name #patterns => { status.enter(#at); #borrow #enter #run })
+        let note = call_at(name.span(), quote!(__rt::Status::enter), quote!(status, #at));
+        quote!(#lints #ty::#name #patterns => { #note; #borrow #enter #run })
     }
 }
 

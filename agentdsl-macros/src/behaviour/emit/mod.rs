@@ -125,7 +125,10 @@ impl Printer<'_> {
     fn common(&mut self) -> TokenStream {
         let Behaviour { name, states, nodes, templates, stop, kind, .. } = self.behaviour;
         let (name, states) = (text(name), states.iter().map(|state| text(&state.name)));
-        let nodes = nodes.iter().map(|super::tree::Node { kind, label, end, .. }| quote!(__rt::Node { kind: __rt::Kind::#kind, end: #end, label: #label }));
+        let nodes = nodes.iter().map(|super::tree::Node { kind, label, end, place, .. }| {
+            let place = crate::tokens::call_at(*place, quote!(__rt::Location::caller), quote!());
+            quote!(__rt::Node { kind: __rt::Kind::#kind, end: #end, label: #label, place: #place })
+        });
         let subscriptions: Vec<_> =
             templates.iter().map(|template| self.subscription(template)).collect();
         let (output, agent, prologue) =

@@ -28,6 +28,8 @@ pub struct Node {
     pub end: usize,
     /// How it was written.
     pub label: &'static str,
+    /// Where.
+    pub place: &'static std::panic::Location<'static>,
 }
 
 /// What a node does.

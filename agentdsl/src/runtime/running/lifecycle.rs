@@ -11,6 +11,7 @@ use crate::runtime::mind::Job;
 use crate::runtime::program::{Event, Program};
 use crate::runtime::{baton, plan, turn};
 use crate::time::Timer;
+use crate::trace::{What, context, hooks};
 use crate::{Exit, Failure, FailureKind, Peer};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -45,6 +46,7 @@ impl<A: Program> Running<A> {
         let cell = self.cell.clone();
         turn::nested(|| {
             self.take_turn(|agent| {
+                context::begin(None);
                 agent.state.as_deref_mut().map(f);
                 agent.after_step(true);
             })
@@ -62,6 +64,11 @@ impl<A: Program> Running<A> {
     }
 
     fn begin(&mut self, state: A) {
+        if context::is_on() {
+            hooks::set_place(None);
+            context::begin(context::emit(None, What::Spawned { kind: A::NAME }));
+        }
+        let spawned = context::get().cause;
         let state = self.state.insert(Box::new(state));
         state.mind_mut().attach(self.cell.clone());
         state.wake_up();
@@ -73,6 +80,7 @@ impl<A: Program> Running<A> {
         for group in 0..A::STARTS {
             match &mut self.state {
                 Some(state) => {
+                    context::begin(spawned);
                     let plan = plan::react(&mut **state, Event::Start(group));
                     self.ran(plan, Origin::Other, &mut 0);
                     self.poll_woken(&mut 0);
@@ -156,6 +164,16 @@ impl<A: Program> Running<A> {
     pub(super) fn panicked(&mut self, panic: Box<dyn Any + Send>) {
         let failure = Failure::from_panic("the agent", &*panic);
         turn::current().report(failure.clone());
+        self.restart_or_close(failure);
+    }
+
+    /// A `Sim` has been told to crash the agent, so it is nothing to report.
+    #[cold]
+    pub(super) fn crash(&mut self) {
+        self.restart_or_close(Failure::new(FailureKind::Panicked, "the simulation crashed it"));
+    }
+
+    fn restart_or_close(&mut self, failure: Failure) {
         self.drop_state(Some(&failure));
 
         let restart = self.busy.as_mut().and_then(|busy| busy.restart.as_mut());

@@ -21,6 +21,7 @@ use crate::mail::buffers;
 use crate::mail::cell::{AnyCell, Cell, Envelope, Identity, Signal};
 use crate::mail::letter::Deliver;
 use crate::time::Timer;
+use crate::trace::{context, hooks};
 
 /// How many new intentions may start in a row while mail waits.
 const LAUNCHES_BETWEEN_MAIL: u8 = 64;
@@ -135,6 +136,7 @@ impl<A: Program> Running<A> {
     #[inline(always)]
     pub(crate) fn take_turn(&mut self, f: impl FnOnce(&mut Self)) -> Option<()> {
         self.swap_identity();
+        turn::with(|turn| turn.tracing.on.set(hooks::is_heard(&self.cell.identity)));
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| f(self))) {
             self.panicked(panic);
         }
@@ -239,6 +241,9 @@ impl<A: Program> Running<A> {
     #[inline(always)]
     fn open_next(&mut self, spent: &mut u32) -> bool {
         let Some(state) = &mut self.state else { return false };
+        if context::is_on() {
+            Envelope::open_wrapping(&mut self.first, self.inbox.as_deref_mut());
+        }
         let plan = match Envelope::next(&mut self.first, self.inbox.as_deref_mut()) {
             None => return false,
             Some(Envelope::Mail(inbox)) => {
@@ -248,6 +253,11 @@ impl<A: Program> Running<A> {
             Some(Envelope::Errand(errand)) => {
                 self.opened = self.opened.wrapping_add(1);
                 errand.run(state)
+            }
+            // Whoever was listening when it was sent has stopped.
+            Some(Envelope::Caused(wrapped)) => {
+                self.first = Some(wrapped.1);
+                return true;
             }
             Some(Envelope::Signal(signal)) => {
                 self.heed(signal, spent);
@@ -273,6 +283,7 @@ impl<A: Program> Running<A> {
                     .for_each(|it| it.mind_mut().push(Job::Event(Event::Start(group))));
             }
             Signal::Stop => self.begin_stop(),
+            Signal::Crash => self.crash(),
             Signal::Close => self.end(crate::Exit::Stopped),
         }
     }
