@@ -11,6 +11,8 @@ mod diagnostics;
 mod diagram;
 mod protocol;
 mod query;
+#[cfg_attr(not(feature = "rdf"), path = "sparql/absent.rs")]
+mod sparql;
 #[cfg(test)]
 mod tests;
 mod tokens;

@@ -22,6 +22,8 @@ pub(super) struct Agent {
     pub roles: Vec<Role>,
     pub exposures: Vec<Exposure>,
     pub functions: Vec<Item>,
+    /// `knowledge` and `prefix` lines.
+    pub knowledge: Vec<Item>,
     /// The names of declarations that had errors.
     pub broken: Vec<String>,
     /// A plan had errors, so a goal that seems to have none may not be a second mistake.

@@ -6,8 +6,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::statement::block_of;
 use super::{Ending, Position, Rewriter, Role, Tracker, baton, this, tree_fields};
 use crate::diagnostics::placeholder;
-use crate::query;
 use crate::tokens::{At, Tokens, closure_parameters, expression_end, inside, is_member, regroup};
+use crate::{query, sparql};
 
 impl Rewriter<'_> {
     /// If `position` is a tail, so are the blocks directly in `tokens`.
@@ -218,6 +218,7 @@ impl Rewriter<'_> {
                 query::body::rewrite(self, name, &tokens)
             }
             "query" | "holds" | "wait" => query::body::rewrite(self, name, &tokens),
+            "sparql" => sparql::rewrite(self, name, &tokens),
             "fail" => self.fail(name, &tokens, position),
             "finish" if self.setting.vocabulary.is_none() => {
                 let value = self.expression(&tokens, position);

@@ -38,6 +38,9 @@ pub(crate) struct Setting<'a> {
     pub view: TokenStream,
     /// In a tree's action, whose fields are handed over at each wait.
     pub in_tree: bool,
+    /// In a behaviour that says `for`, whose `agent_type` is no type parameter.
+    #[cfg_attr(not(feature = "rdf"), expect(dead_code))]
+    pub is_for_one_agent: bool,
 }
 
 /// How a sub-goal is called.
@@ -143,6 +146,8 @@ pub(crate) struct Rewriter<'a> {
     pub found: Findings,
     /// How many queries have taken a label.
     pub queries: usize,
+    /// Inside `query!` or `holds!`, whatever the role.
+    pub in_query: bool,
 }
 
 /// What `self` becomes. It has to be a variable, so that it can be borrowed anew after each wait.
@@ -215,6 +220,7 @@ impl<'a> Setting<'a> {
             linkage: None,
             view: quote!(__rt::View::Now),
             in_tree: false,
+            is_for_one_agent: false,
         }
     }
 
@@ -235,6 +241,7 @@ impl<'a> Rewriter<'a> {
             errors,
             found: Findings::default(),
             queries: 0,
+            in_query: false,
         }
     }
 

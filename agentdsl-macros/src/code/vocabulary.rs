@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use proc_macro2::{Ident, TokenStream};
 
 use crate::diagnostics::{Errors, did_you_mean};
+use crate::sparql::Knowledge;
 use crate::tokens::text;
 
 #[derive(Default)]
@@ -12,6 +13,7 @@ pub(crate) struct Vocabulary {
     pub beliefs: BTreeMap<String, KnownBelief>,
     pub goals: BTreeMap<String, KnownGoal>,
     pub fields: Vec<String>,
+    pub knowledge: Knowledge,
     /// Names whose declarations had errors. Using one is no second mistake.
     pub broken: Vec<String>,
 }

@@ -46,7 +46,7 @@ pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens
     if name == "wait" {
         return wait(rewriter, name, &query, &listed);
     }
-    let role = rewriter.role;
+    let (role, in_query) = (rewriter.role, std::mem::replace(&mut rewriter.in_query, true));
     if matches!(role, Role::Plan(_) | Role::Hook(_)) {
         rewriter.role = Role::Condition;
     }
@@ -62,7 +62,7 @@ pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens
         let solutions = quote!({ let mut solutions = __rt::Vec::new(); #loops solutions });
         quote_spanned!(name.span()=> ::core::iter::IntoIterator::into_iter(#solutions))
     };
-    rewriter.role = role;
+    (rewriter.role, rewriter.in_query) = (role, in_query);
     rewritten
 }
 

@@ -76,6 +76,19 @@ pub(crate) fn resolve(
                     );
                 }
             }
+            Literal::Select { names, .. } => {
+                for name in names.iter() {
+                    if bound.contains(name) || (outer && is_known(name)) {
+                        let problem =
+                            format!("`{name}` has a value already, which this would hide");
+                        let help = format!("write `${name}` in the query, or choose another name");
+                        errors.at(name.span(), problem, help);
+                    } else if outer && vocabulary.is_some_and(|it| it.fields.contains(&text(name)))
+                    {
+                        refuse_field_name(name, errors);
+                    }
+                }
+            }
             Literal::Test(tokens) if outer => {
                 let is_belief = |name: &Ident| {
                     let is_variable = bound.contains(name) || is_known(name);

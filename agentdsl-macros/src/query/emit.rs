@@ -123,6 +123,15 @@ pub(crate) fn loops<'b>(
             let inner = loops(rewriter, rest, scope, innermost);
             quote!(let holds: bool = #test; if holds { #inner })
         }
+        Literal::Select { names, call } => {
+            let (row, solutions) = (tuple(names), rewriter.rust(call));
+            scope.loops += 1;
+            names.iter().for_each(|name| scope.own(name));
+            let inner = loops(rewriter, rest, scope, innermost);
+            quote!(match __rt::IntoIterator::into_iter(#solutions) {
+                mut solutions_left => while let __rt::Some(#row) = solutions_left.next() { #inner }
+            })
+        }
         Literal::Enabled { message, form, negated } => {
             let forms = enabled_forms(rewriter, message, form.as_ref(), rest, scope);
             scope.loops += 1;

@@ -22,6 +22,11 @@ pub(crate) enum Literal {
         value: Vec<TokenTree>,
     },
     Test(Vec<TokenTree>),
+    /// `sparql!(name: Type, .. from "SELECT ..")`.
+    Select {
+        names: Vec<Ident>,
+        call: Vec<TokenTree>,
+    },
     /// `enabled path::Message(form)`.
     Enabled {
         message: Vec<TokenTree>,
@@ -100,7 +105,9 @@ impl Literal {
             Self::Atom(atom) | Self::Not(atom) => {
                 atom.columns().filter_map(Argument::rust).collect()
             }
-            Self::Let { value: tokens, .. } | Self::Test(tokens) => vec![tokens],
+            Self::Let { value: tokens, .. }
+            | Self::Test(tokens)
+            | Self::Select { call: tokens, .. } => vec![tokens],
             Self::Enabled { .. } => Vec::new(),
         }
     }
@@ -111,7 +118,9 @@ impl Literal {
             Self::Atom(atom) | Self::Not(atom) => {
                 atom.columns().flat_map(Argument::mentions).collect()
             }
-            Self::Let { value: tokens, .. } | Self::Test(tokens) => mentions(tokens),
+            Self::Let { value: tokens, .. }
+            | Self::Test(tokens)
+            | Self::Select { call: tokens, .. } => mentions(tokens),
             Self::Enabled { .. } => BTreeSet::new(),
         }
     }
@@ -121,6 +130,7 @@ impl Literal {
         match self {
             Self::Atom(atom) => atom.names().cloned().collect(),
             Self::Let { pattern, .. } => bindings(pattern),
+            Self::Select { names, .. } => names.clone(),
             Self::Enabled { form, negated: false, .. } => form.iter().cloned().collect(),
             _ => Vec::new(),
         }

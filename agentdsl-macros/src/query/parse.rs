@@ -1,11 +1,12 @@
 //! The grammar of queries. It knows no declarations.
 
-use proc_macro2::{Delimiter, Span};
+use proc_macro2::{Delimiter, Span, TokenTree};
 
 use super::{Argument, Atom, Literal};
 use crate::diagnostics::Errors;
 use crate::tokens::{
-    At, Tokens, bindings, inside, is_variable, own_brackets, parse_pattern, split_expressions,
+    At, Tokens, bindings, inside, is_variable, own_brackets, parse_pattern, regroup,
+    split_expressions,
 };
 
 /// `place` is the token before the query.
@@ -31,6 +32,9 @@ fn literal(tokens: &Tokens, errors: &mut Errors) -> Option<Literal> {
     if rest.is_word(0, "enabled") && rest.ident(1).is_some_and(|word| word != "from") {
         return enabled(&rest[1..], negated, errors);
     }
+    if let Some(literal) = sparql(rest, &tokens[..usize::from(negated)]) {
+        return Some(literal);
+    }
     if let Some(atom) = atom(rest) {
         return Some(if negated { Literal::Not(atom) } else { Literal::Atom(atom) });
     }
@@ -52,6 +56,22 @@ fn literal(tokens: &Tokens, errors: &mut Errors) -> Option<Literal> {
     };
     parse_pattern(&tokens[1..equals], tokens.span(0), errors)?;
     Some(Literal::Let { pattern: tokens[1..equals].to_vec(), value: tokens[equals + 1..].to_vec() })
+}
+
+/// The `not` goes inside, so that a query which fails does not hold either way.
+fn sparql(tokens: &Tokens, not: &Tokens) -> Option<Literal> {
+    let [name, bang, TokenTree::Group(group)] = tokens else { return None };
+    if !tokens.is_word(0, "sparql") || !tokens.is_punct(1, "!") {
+        return None;
+    }
+    let arguments = inside(group);
+    let call =
+        vec![name.clone(), bang.clone(), regroup(group, [not, &arguments].concat().stream())];
+    let names = crate::sparql::columns(&arguments);
+    Some(match names.is_empty() || !not.is_empty() {
+        true => Literal::Test(call),
+        false => Literal::Select { names, call },
+    })
 }
 
 fn atom(tokens: &Tokens) -> Option<Atom> {

@@ -23,27 +23,34 @@ pub(crate) fn is_member(tokens: &Tokens, at: usize) -> bool {
     (after(".") && !after("..")) || after("::")
 }
 
-/// Every name that could be a use of a variable, including those inside format strings.
+/// Every name that could be a use of a variable, including those inside format strings and SPARQL.
 pub(crate) fn mentions(tokens: &Tokens) -> BTreeSet<String> {
-    fn collect(tokens: &Tokens, names: &mut BTreeSet<String>) {
+    fn collect(tokens: &Tokens, in_sparql: bool, names: &mut BTreeSet<String>) {
+        let is_gap = |c: char| c != '_' && !c.is_alphanumeric();
         for (at, token) in tokens.iter().enumerate() {
             match token {
                 TokenTree::Ident(name) if !is_member(tokens, at) => _ = names.insert(text(name)),
-                TokenTree::Group(group) => collect(&inside(group), names),
+                TokenTree::Group(group) => {
+                    collect(&inside(group), at > 1 && tokens.is_word(at - 2, "sparql"), names);
+                }
+                TokenTree::Literal(literal) if in_sparql => {
+                    let literal = literal.to_string();
+                    let values =
+                        literal.split('$').skip(1).filter_map(|it| it.split(is_gap).next());
+                    names.extend(values.map(str::to_owned));
+                }
                 TokenTree::Literal(literal) => {
                     let literal = literal.to_string();
                     let holes =
                         literal.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0));
-                    let words =
-                        holes.flat_map(|it| it.split(|c: char| c != '_' && !c.is_alphanumeric()));
-                    names.extend(words.map(str::to_owned));
+                    names.extend(holes.flat_map(|it| it.split(is_gap)).map(str::to_owned));
                 }
                 _ => {}
             }
         }
     }
     let mut names = BTreeSet::new();
-    collect(tokens, &mut names);
+    collect(tokens, false, &mut names);
     names
 }
 

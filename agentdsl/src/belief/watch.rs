@@ -24,6 +24,10 @@ type Read = (Source, Probe);
 
 const ANY_BELIEF: Read = (0, Probe::ALL);
 
+/// Any RDF graph: the agent's own, or one that it shares.
+#[cfg(feature = "rdf")]
+const GRAPHS: Read = (1, Probe::ALL);
+
 thread_local! {
     static TRACKING: Cell<bool> = const { Cell::new(false) };
     static READS: RefCell<Vec<Read>> = const { RefCell::new(Vec::new()) };
@@ -45,6 +49,18 @@ pub(crate) fn note_any_belief() {
     if TRACKING.get() {
         record(ANY_BELIEF);
     }
+}
+
+#[cfg(feature = "rdf")]
+pub(crate) fn note_graph_read() {
+    if TRACKING.get() {
+        record(GRAPHS);
+    }
+}
+
+#[cfg(feature = "rdf")]
+pub(crate) fn graph_changed<A: Program>(agent: &mut A) {
+    agent.mind_mut().more().watchers.changed(GRAPHS.0, |_| 0);
 }
 
 #[cold]

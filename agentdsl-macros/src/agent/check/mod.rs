@@ -16,6 +16,7 @@ use crate::code::{Findings, Rewriter, Role, Setting, Tracker, frame};
 use crate::diagnostics::Errors;
 use crate::query::check::{Binding, resolve};
 use crate::query::emit::{Scope, first};
+use crate::sparql::Knowledge;
 use crate::tokens::{camel_case, snake_case, text};
 
 /// What checking found out. The agent's queries are resolved, and plans with errors are gone.
@@ -29,7 +30,7 @@ pub(super) struct Checked {
 pub(super) fn check(agent: &mut Agent, errors: &mut Errors) -> Checked {
     drop_repeats(agent, errors);
     let mut rules = rules::declare(agent, errors);
-    let vocabulary = vocabulary(agent, &rules);
+    let vocabulary = vocabulary(agent, &rules, Knowledge::read(&agent.knowledge, errors));
     let setting = Setting::in_agent(&vocabulary);
     rules::check(agent, &mut rules, &vocabulary, errors);
     agent.goals.iter_mut().for_each(|goal| check_goal(goal, &setting, errors));
@@ -76,7 +77,7 @@ pub(super) fn show(tokens: &impl ToTokens) -> String {
         .fold(tokens.to_token_stream().to_string(), |text, (from, to)| text.replace(from, to))
 }
 
-fn vocabulary(agent: &Agent, rules: &[Rule]) -> Vocabulary {
+fn vocabulary(agent: &Agent, rules: &[Rule], knowledge: Knowledge) -> Vocabulary {
     let beliefs = agent.beliefs.iter().map(|it| (&it.name, it.columns(), false, it.public));
     let rules = rules.iter().map(|it| (&it.name, it.columns.iter().collect(), true, it.public));
     let beliefs = beliefs.chain(rules).map(|(name, columns, is_rule, is_public)| {
@@ -109,6 +110,7 @@ fn vocabulary(agent: &Agent, rules: &[Rule]) -> Vocabulary {
         beliefs: beliefs.collect(),
         goals: goals.collect(),
         fields: agent.fields.iter().map(|field| text(&field.name)).collect(),
+        knowledge,
         broken: agent.broken.clone(),
     }
 }

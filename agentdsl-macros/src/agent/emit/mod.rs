@@ -104,16 +104,14 @@ impl Printer<'_> {
     fn inherent(&self) -> TokenStream {
         let Agent { name, visibility, fields, functions, .. } = self.agent;
         let (before, stores) = self.initial_stores();
-        let new = fields::constructor(
-            name,
-            visibility,
-            fields,
-            (before, quote!(#stores __mind: __rt::Default::default())),
-        );
+        let knowledge = &self.checked.vocabulary.knowledge;
+        let (mind, prefixes) = (knowledge.mind(), knowledge.table());
+        let new =
+            fields::constructor(name, visibility, fields, (before, quote!(#stores __mind: #mind)));
         let functions = functions
             .iter()
             .map(|item| frame::function(item, &self.setting, &mut Errors::default()));
-        self.implement(quote!(), quote!(#new #(#functions)*))
+        self.implement(quote!(), quote!(#prefixes #new #(#functions)*))
     }
 
     fn program(&self) -> TokenStream {

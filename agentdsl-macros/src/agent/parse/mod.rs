@@ -18,7 +18,19 @@ use crate::tokens::{At, after_angles, is_identifier, parse_with};
 
 pub(crate) const GRAMMAR: Grammar = Grammar {
     braced: &["struct", "module"],
-    others: &["belief", "rule", "goal", "accepts", "plays", "include", "on", "start", "stop"],
+    others: &[
+        "belief",
+        "rule",
+        "goal",
+        "accepts",
+        "plays",
+        "knowledge",
+        "prefix",
+        "include",
+        "on",
+        "start",
+        "stop",
+    ],
 };
 
 /// Parses every part, so that each mistake is reported, and gives them if all are right.
@@ -105,6 +117,7 @@ pub(super) fn header(mut item: Item, errors: &mut Errors) -> Option<Agent> {
         roles,
         exposures: Vec::new(),
         functions,
+        knowledge: Vec::new(),
         broken,
         lost_plans: false,
     })
@@ -118,7 +131,9 @@ pub(super) fn member(mut item: Item, source: usize, agent: &mut Agent, errors: &
         |subject, errors: &mut Errors| marks.apply(subject, &mut agent.exposures, errors);
     let parsed = match &*word {
         _ if item.is_function() => return agent.functions.push(item),
-        "belief" | "rule" | "goal" | "accepts" | "plays" if item.body.is_some() => {
+        "belief" | "rule" | "goal" | "accepts" | "plays" | "knowledge" | "prefix"
+            if item.body.is_some() =>
+        {
             let help = "end the declaration with `;`, and write its plans after it";
             errors.at(item.head.span(0), format!("a `{word}` line has no body"), help);
             agent.lost_plans = true;
@@ -142,6 +157,7 @@ pub(super) fn member(mut item: Item, source: usize, agent: &mut Agent, errors: &
             return agent.accepts.extend(types);
         }
         "plays" => return agent.roles.extend(declarations::roles(item, errors)),
+        "knowledge" | "prefix" => return agent.knowledge.push(item),
         // An `include` that is still here has had its error.
         "include" => return,
         "on" | "start" | "stop" | ""

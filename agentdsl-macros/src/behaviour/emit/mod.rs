@@ -32,7 +32,8 @@ pub(super) fn emit(
 ) -> (TokenStream, TokenStream) {
     let Behaviour { attributes, visibility, name, .. } = behaviour;
     let agent_type = behaviour.agent.as_ref().map_or(quote!(AnyAgent), |agent| quote!(#agent));
-    let setting = Setting::in_behaviour(agent, agent_type);
+    let is_for_one_agent = behaviour.agent.is_some();
+    let setting = Setting { is_for_one_agent, ..Setting::in_behaviour(agent, agent_type) };
     let output = behaviour.output.as_ref().map_or(quote!(()), |output| quote!(#output));
     let (this, baton) = (this(Span::call_site()), baton(Span::call_site()));
     let mut printer = Printer { behaviour, setting, errors, output, this, baton };
