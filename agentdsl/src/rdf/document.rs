@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use oxigraph::io::{RdfParseError, RdfParser, RdfSerializer};
+use oxigraph::io::{RdfParser, RdfSerializer};
 
 use super::graph::Statement;
 use super::screen::{self, Budget};
@@ -79,8 +79,15 @@ impl Graph {
     /// # Errors
     /// If it is not valid, is nested too deeply, or abbreviates far more text than it is.
     pub fn parse(text: impl AsRef<[u8]>, format: Format) -> Result<Self, SyntaxError> {
-        decode(text.as_ref())
-            .and_then(|text| read(&text, format))
+        Self::parse_at(text.as_ref(), format, BASE)
+    }
+
+    /// Resolves relative IRIs against `base`. If that is no IRI itself, they are errors.
+    pub(crate) fn parse_at(text: &[u8], format: Format, base: &str) -> Result<Self, SyntaxError> {
+        let parser = || RdfParser::from_format(format.engine()).rename_blank_nodes();
+        let parser = || parser().with_base_iri(base).unwrap_or_else(|_| parser());
+        decode(text)
+            .and_then(|text| read(&text, format, parser))
             .map_err(|fault| SyntaxError { format, fault })
     }
 
@@ -135,16 +142,11 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
 }
 
-fn parser(format: Format) -> RdfParser {
-    let parser = RdfParser::from_format(format.engine()).rename_blank_nodes();
-    parser.with_base_iri(BASE).expect("the base is an IRI")
-}
-
-fn read(text: &str, format: Format) -> Result<Graph, Fault> {
+fn read(text: &str, format: Format, parser: impl Fn() -> RdfParser) -> Result<Graph, Fault> {
     let mut budget = Budget::for_text(text);
     screen::check(text, format, &budget)?;
     let mut graph = Graph::new();
-    for (count, quad) in parser(format).for_slice(text).enumerate() {
+    for (count, quad) in parser().for_slice(text).enumerate() {
         let cause = match quad {
             Ok(quad) if !format.has_graph_names() && !quad.graph_name.is_default_graph() => {
                 "formulas are not supported; use TriG for named graphs".to_owned()
@@ -165,7 +167,8 @@ fn read(text: &str, format: Format) -> Result<Graph, Fault> {
                 None => error.to_string(),
             },
         };
-        return Err(locate(text, format, count, cause));
+        let fault = Fault::at(text.as_bytes(), offset_of(count, text, parser()), cause);
+        return Err(Fault { is_exact: format != Format::JsonLd, ..fault });
     }
     Ok(graph)
 }
@@ -180,7 +183,7 @@ fn cause_of(error: &impl ToString) -> String {
 }
 
 /// Finds where the parser is when it gives its item number `item`, by feeding it a line at a time.
-fn locate(text: &str, format: Format, item: usize, cause: String) -> Fault {
+fn offset_of(item: usize, text: &str, parser: RdfParser) -> usize {
     struct Lines<'a>(&'a [u8], &'a Cell<usize>);
 
     impl io::Read for Lines<'_> {
@@ -193,8 +196,6 @@ fn locate(text: &str, format: Format, item: usize, cause: String) -> Fault {
     }
 
     let read = Cell::new(0);
-    let _: Option<Result<_, RdfParseError>> =
-        parser(format).for_reader(Lines(text.as_bytes(), &read)).nth(item);
-    let fault = Fault::at(text.as_bytes(), read.get().saturating_sub(1), cause);
-    Fault { is_exact: format != Format::JsonLd, ..fault }
+    drop(parser.for_reader(Lines(text.as_bytes(), &read)).nth(item));
+    read.get().saturating_sub(1)
 }
