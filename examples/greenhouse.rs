@@ -4,47 +4,14 @@
 //! With `--listen 127.0.0.1:8080` it serves until Ctrl-C, and `docs/http.md` has calls to try.
 //! With no arguments it makes those calls itself, and ends.
 
+#[path = "greenhouse/template.rs"]
+mod template;
+
 use std::error::Error;
 use std::process::ExitCode;
 
 use agentdsl::http::{Call, Service};
 use agentdsl::prelude::*;
-use agentdsl::rdf::{Graph, Knows};
-
-#[derive(Clone, serde::Deserialize)]
-struct Reading(Graph);
-
-agent! {
-    struct Greenhouse;
-
-    knowledge "examples/greenhouse.ttl";
-
-    #[endpoint("reading")]
-    accepts Reading;
-
-    goal open_vent ensures sparql!("ASK { g:vent g:state 'open' }");
-
-    start => { self.add_behaviour(Regulate::new()); }
-
-    +!open_vent => self.revise(&sparql!("CONSTRUCT { g:vent g:state 'open' } WHERE {}")?),
-}
-
-behaviour! {
-    tree Regulate for Greenhouse;
-    receives reading: Reading;
-
-    repeat {
-        sequence {
-            receive Reading(graph) => agent.revise(&graph),
-            force success {
-                sequence {
-                    check sparql!("ASK { g:bed g:celsius ?now ; g:limit ?limit FILTER(?now > ?limit) }");
-                    do !open_vent();
-                }
-            }
-        }
-    }
-}
 
 const AJAN: &str = "http://www.ajan.de/ajan-ns#";
 const G: &str = "http://example.org/greenhouse#";
@@ -65,7 +32,7 @@ async fn main() -> ExitCode {
 async fn serve(address: Option<&str>) -> Result<(), Box<dyn Error>> {
     let system = System::new();
     let service = Service::new(&system);
-    service.register(&format!("{G}Greenhouse"), "Greenhouse", Greenhouse::new)?;
+    service.register(template::IRI, "Greenhouse", template::Greenhouse::new)?;
     let server = service.bind(address.unwrap_or("127.0.0.1:0")).await?;
     let agents = format!("http://{}/ajan/agents/", server.address());
     println!("listening at {agents}");

@@ -3,6 +3,7 @@
 mod agent;
 mod behaviour;
 mod damage;
+mod sparql;
 
 use proc_macro2::{Ident, Span, TokenStream};
 

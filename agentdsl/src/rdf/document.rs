@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::cell::Cell;
-use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::{io, thread};
 
 use oxigraph::io::{RdfParser, RdfSerializer};
 
@@ -142,9 +142,30 @@ fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
     Ok(if text.contains('\r') { text.replace("\r\n", "\n").into() } else { text.into() })
 }
 
-fn read(text: &str, format: Format, parser: impl Fn() -> RdfParser) -> Result<Graph, Fault> {
-    let mut budget = Budget::for_text(text);
-    screen::check(text, format, &budget)?;
+fn read(text: &str, format: Format, parser: impl Fn() -> RdfParser + Send) -> Result<Graph, Fault> {
+    /// In a debug build the JSON-LD parser takes 70 KiB of stack for each level.
+    const STACK_A_LEVEL: usize = 256 << 10;
+    const LEVELS_ON_ANY_THREAD: usize = 6;
+
+    let budget = Budget::for_text(text);
+    let levels = screen::check(text, format, &budget)?;
+    let work = move || collect(text, format, parser, budget);
+    if levels <= LEVELS_ON_ANY_THREAD {
+        return work();
+    }
+    thread::scope(|scope| {
+        let roomy = thread::Builder::new().stack_size(levels * STACK_A_LEVEL);
+        let worker = roomy.spawn_scoped(scope, work).map_err(|error| Fault::at(&[], 0, error))?;
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn collect(
+    text: &str,
+    format: Format,
+    parser: impl Fn() -> RdfParser,
+    mut budget: Budget,
+) -> Result<Graph, Fault> {
     let mut graph = Graph::new();
     for (count, quad) in parser().for_slice(text).enumerate() {
         let cause = match quad {

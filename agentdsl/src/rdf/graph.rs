@@ -1,5 +1,6 @@
 //! A set of RDF statements, as a value.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -84,7 +85,7 @@ impl Graph {
     pub fn subtract(&mut self, other: &Self) -> bool {
         let before = self.len();
         for stored in other.stored() {
-            self.take(stored.terms().map(Some), stored.graph_name());
+            self.take(stored.into());
         }
         self.len() < before
     }
@@ -96,15 +97,16 @@ impl Graph {
     /// refers to it.
     pub fn revise(&mut self, other: &Self) -> bool {
         let mut stale = Vec::new();
-        let mut last = None;
-        for stored in other.stored() {
-            let [subject, predicate, _] = stored.terms();
-            let key = Some((subject, predicate, stored.graph_name()));
-            if std::mem::replace(&mut last, key) != key {
-                let old = self.find([Some(subject), Some(predicate), None], stored.graph_name());
-                let old = old.filter(|old| !other.0.contains(old.terms(), old.graph_name()));
-                stale.extend(old.map(Statement::from));
-            }
+        let news: Vec<_> = other.stored().collect();
+        for values in news.chunk_by(|a, b| a.triple[..2] == b.triple[..2]) {
+            let [subject, predicate, _] = values[0].terms();
+            let graphs: HashSet<_> = values.iter().map(|value| value.graph_name()).collect();
+            let is_replaced = |old: &Stored<'_>| {
+                (graphs.contains(&None) || graphs.contains(&old.graph_name()))
+                    && !other.0.contains(old.terms(), old.graph_name())
+            };
+            let old = self.0.find([Some(subject), Some(predicate), None]);
+            stale.extend(old.filter(is_replaced).map(Statement::from));
         }
         let changed = self.merge(other) | !stale.is_empty();
         while let Some(statement) = stale.pop() {
@@ -134,19 +136,15 @@ impl Graph {
             .filter(move |stored| last.replace(stored.triple) != Some(stored.triple))
     }
 
-    /// The matches in one named graph, or else in all graphs.
-    fn find<'a>(
-        &'a self,
-        pattern: Pattern<'_>,
-        graph: Option<&'a Term>,
-    ) -> impl Iterator<Item = Stored<'a>> + use<'a> {
-        self.0.find(pattern).filter(move |stored| graph.is_none() || stored.graph_name() == graph)
-    }
-
-    /// Removes the matches in one named graph, or else in all graphs, and gives them.
-    pub(super) fn take(&mut self, pattern: Pattern<'_>, graph: Option<&Term>) -> Vec<Statement> {
-        let found: Vec<_> = self.find(pattern, graph).map(Statement::from).collect();
-        found.iter().for_each(|statement| _ = self.discard(statement));
+    /// Removes a statement, from all graphs if it names none, and gives what went.
+    pub(super) fn take(&mut self, statement: Statement) -> Vec<Statement> {
+        let mut found = match statement.graph {
+            Some(_) => vec![statement],
+            None => {
+                self.0.find(statement.triple.each_ref().map(Some)).map(Statement::from).collect()
+            }
+        };
+        found.retain(|statement| self.discard(statement));
         found
     }
 

@@ -39,11 +39,12 @@ impl Budget {
     }
 }
 
-pub(super) fn check(text: &str, format: Format, budget: &Budget) -> Result<(), Fault> {
+/// Says how many levels deep the parser will recurse.
+pub(super) fn check(text: &str, format: Format, budget: &Budget) -> Result<usize, Fault> {
     match format {
-        Format::RdfXml => xml(text, budget),
+        Format::RdfXml => xml(text, budget).map(|()| 0),
         Format::JsonLd => json(text, budget),
-        _ => Ok(()),
+        _ => Ok(0),
     }
 }
 
@@ -80,7 +81,7 @@ fn longest_entity(doctype: &[u8]) -> usize {
     })
 }
 
-fn json(text: &str, budget: &Budget) -> Result<(), Fault> {
+fn json(text: &str, budget: &Budget) -> Result<usize, Fault> {
     let document: Value = serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = match cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause) {
@@ -104,7 +105,16 @@ fn json(text: &str, budget: &Budget) -> Result<(), Fault> {
     } else if let Some(key) = survey.plain_key.filter(|_| !survey.has_context) {
         at(key, &format!("`{key}` is not an IRI, and there is no `@context` to make it one"))
     } else {
-        Ok(())
+        Ok(depth(&document))
+    }
+}
+
+/// How deep objects are nested.
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(entries) => 1 + entries.values().map(depth).max().unwrap_or(0),
+        _ => 0,
     }
 }
 

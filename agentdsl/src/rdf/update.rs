@@ -55,10 +55,7 @@ impl Graph {
     }
 
     fn apply(&mut self, edit: Edit, journal: &mut Vec<(Statement, bool)>) {
-        for Statement { triple, graph } in &edit.delete {
-            let taken = self.take(triple.each_ref().map(Some), graph.as_ref());
-            journal.extend(taken.into_iter().map(|it| (it, false)));
-        }
+        journal.extend(edit.delete.into_iter().flat_map(|it| self.take(it)).map(|it| (it, false)));
         journal.extend(edit.clear.into_iter().filter(|it| self.discard(it)).map(|it| (it, false)));
         journal.extend(edit.insert.into_iter().filter(|it| self.add(it)).map(|it| (it, true)));
     }
