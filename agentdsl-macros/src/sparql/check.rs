@@ -8,6 +8,9 @@ use crate::diagnostics::with_help;
 /// Value `n` becomes the name `rust-value:n`, which the runtime knows.
 const MARKER: &str = "rust-value";
 
+/// As long as any keyword, so that trying one never meets the end of the text.
+const PADDING: &str = "                ";
+
 pub(super) enum Form {
     Ask,
     /// With the variables that it selects.
@@ -131,7 +134,7 @@ impl<'a, 'w> Template<'a, 'w> {
         let parser = prefixes
             .try_fold(SparqlParser::new(), |it, name| it.with_prefix(*name, "http://prefix/"))
             .map_err(|error| error.to_string())?;
-        let text = self.fill(fillings);
+        let text = self.fill(fillings) + PADDING;
         let form = match self.is_query {
             true => parser.parse_query(&text).map(form_of),
             false => parser.parse_update(&text).map(|_| Form::Update),
@@ -144,7 +147,7 @@ impl<'a, 'w> Template<'a, 'w> {
         /// A longer list of what could have come next is of no help.
         const LONGEST_REASON: usize = 160;
 
-        let filled = self.fill(fillings);
+        let filled = self.fill(fillings) + PADDING;
         let located = error.strip_prefix("error at ").and_then(|rest| {
             let (place, reason) = rest.split_once(": ")?;
             let (line, column) = place.split_once(':')?;
@@ -153,11 +156,19 @@ impl<'a, 'w> Template<'a, 'w> {
         let Some((line, column, reason)) = located else {
             return format!("this is not valid SPARQL: {error}");
         };
-        let start: usize = filled.split_inclusive('\n').take(line - 1).map(str::len).sum();
-        let width: usize = filled[start..].chars().take(column - 1).map(char::len_utf8).sum();
-        let (offset, value) = self.unfilled(start + width, fillings);
+        // It tries a keyword by reading that many characters, and blames the place after them.
+        let is_keyword =
+            |word: &&str| word.starts_with(char::is_alphabetic) && word.to_uppercase() == *word;
+        let overshoot =
+            reason.split([' ', ',']).filter(is_keyword).map(str::len).max().unwrap_or(0);
+        let lines = filled.split_inclusive('\n').take(line - 1);
+        let place = lines.flat_map(str::chars).count() + column - 1;
+        let offset = filled.chars().take(place.saturating_sub(overshoot)).map(char::len_utf8).sum();
+        let (offset, value) = self.unfilled(offset, fillings);
+        let offset = offset.min(self.text.trim_end().len());
 
         let (before, after) = self.text.split_at(offset);
+        let line = before.split('\n').count();
         let before = before.rsplit('\n').next().unwrap_or_default().trim_start();
         let (after, indent) = (after.lines().next().unwrap_or_default(), before.chars().count());
         let problem = format!(
@@ -171,8 +182,16 @@ impl<'a, 'w> Template<'a, 'w> {
                     "`${name}` is a Rust value, so it stands only where a term can; a variable is `?{name}`"
                 ),
             ),
-            None if reason.len() <= LONGEST_REASON => with_help(problem, reason),
-            None => with_help(problem, "the mistake is there, or just before"),
+            None if overshoot == 0 && reason.len() <= LONGEST_REASON => {
+                with_help(problem, reason.replace(", [_]", ""))
+            }
+            // The parser applies these rules when it has read the whole.
+            None if after.trim_matches([' ', '}']).is_empty() => with_help(
+                problem,
+                "if nothing is missing, see that `DATA` has no `?variable`, and that a query which \
+                 aggregates selects only what it groups by",
+            ),
+            None => with_help(problem, "the mistake is there, or just after"),
         }
     }
 

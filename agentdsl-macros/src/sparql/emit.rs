@@ -8,7 +8,6 @@ use super::check::{Checked, Form, check};
 use super::knowledge::built_in;
 use crate::code::{Rewriter, Role, Tracker};
 use crate::diagnostics::{did_you_mean, placeholder, with_help};
-use crate::query::emit::tuple;
 use crate::tokens::{At, Tokens, list, text};
 
 pub(crate) fn rewrite(rewriter: &mut Rewriter<'_>, name: &Ident, tokens: &Tokens) -> TokenStream {
@@ -54,11 +53,15 @@ fn print(rewriter: &mut Rewriter<'_>, call: &Call<'_>, place: Span) -> syn::Resu
         (Form::Ask, _) => quote_spanned!(ours=> __SPARQL.ask(#view, &__values)),
         (Form::Graph, _) => quote_spanned!(ours=> __SPARQL.construct(#view, &__values)),
         (Form::Select(_), _) => {
-            let row = tuple(call.columns.iter().map(|(name, ty)| {
+            let cells = call.columns.iter().map(|(name, ty)| {
                 let (variable, place) = (text(name), ours.located_at(list(ty).span(0)));
-                quote_spanned!(place=> __solution.get::<#ty>(#variable)?)
-            }));
-            quote_spanned!(ours=> __SPARQL.select(#view, &__values, |__solution| __rt::Ok(#row)))
+                quote_spanned!(place=> __solution.get::<#ty>(#variable))
+            });
+            let row = match &cells.collect::<Vec<_>>()[..] {
+                [only] => quote!(#only),
+                cells => quote!(__rt::Ok((#(#cells?),*))),
+            };
+            quote_spanned!(ours=> __SPARQL.select(#view, &__values, |__solution| #row))
         }
         (Form::Update, None) => {
             quote_spanned!(ours=> __rt::rdf::update(&mut *#agent, &__SPARQL, &__values))

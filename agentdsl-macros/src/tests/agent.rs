@@ -179,3 +179,10 @@ fn bodies() {
         ],
     );
 }
+
+#[test]
+fn endpoints_that_share_a_type() {
+    let aliases = r#"#[endpoint("x")] #[endpoint("y")] on _: u16 => {}"#;
+    let mixed = r#"#[endpoint("a")] on 0: u8 => {} #[«endpoint("b")] on _: u8 => {}"#;
+    check(expand, &format!("{ROBOT} {aliases}"), &[(mixed, "either could run either plan")]);
+}

@@ -41,6 +41,8 @@ mod with_rdf {
                 "ASK { $a g:b $c .\\n  $a g:é $c 7 }",
                 "line 2 of the query:\n  $a g:é $c 7 }\n            ^",
             ),
+            ("ASK { ?s ?p ?o FILTRE(?o) }", "?o FILTRE(?o) }\n                 ^"),
+            ("INSERT DATA { ?a g:b 1 }", "`DATA` has no `?variable`"),
             ("ASK { BIND(1 AS $a) }", "`$a` is a Rust value, so it stands only where a term can"),
             ("ASK { $a g:b ?a }", "`?a` is another thing"),
             ("ASK { VALUES ?x { $a } }", "cannot stand in `VALUES`"),

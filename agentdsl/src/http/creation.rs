@@ -27,6 +27,10 @@ pub(super) fn create(
     base: &str,
     body: Body<'_>,
 ) -> Result<Arc<Hosted>, Problem> {
+    if body.bytes.is_empty() {
+        let why = "the body is empty; with curl, send text that starts with `@` by `--data-raw`";
+        return Err(Problem::malformed(why));
+    }
     let request: Initialisation = match body.media_type.is(super::media::JSON) {
         #[cfg(feature = "rdf")]
         false => rdf::read(&body.decode(Kind::Graph)?)?,

@@ -52,7 +52,7 @@ pub(super) fn template(template: &Template) -> Value {
             Kind::Graph => "ModelQueueEvent",
         };
         let label = endpoint.message.to_string();
-        let id = format!("_:{}/{}", template.iri, endpoint.capability);
+        let id = format!("urn:agentdsl:event:{}:{}", escaped(&template.iri), escaped(&label));
         let event = json!({ "@id": id, "@type": kind, "label": label });
         (json!({ "@type": "Endpoint", "capability": endpoint.capability, "event": event }), event)
     });

@@ -100,9 +100,9 @@ fn json(text: &str, budget: &Budget) -> Result<usize, Fault> {
         at(url, &format!("the remote context `{url}` is never fetched; put it in the document"))
     } else if links > MOST_LINKS {
         at("@context", &format!("over {MOST_LINKS} terms are defined through one another"))
-    } else if (links + 2).saturating_mul(survey.longest).saturating_mul(survey.nodes) > budget.0 {
+    } else if survey.expansion(links) > budget.0 {
         at("@context", TOO_MUCH)
-    } else if let Some(key) = survey.plain_key.filter(|_| !survey.has_context) {
+    } else if let Some(key) = survey.plain_key.filter(|_| survey.contexts == 0) {
         at(key, &format!("`{key}` is not an IRI, and there is no `@context` to make it one"))
     } else {
         Ok(depth(&document))
@@ -122,7 +122,12 @@ fn depth(value: &Value) -> usize {
 #[derive(Default)]
 struct Survey<'a> {
     nodes: usize,
-    has_context: bool,
+    contexts: usize,
+    /// A term has a context, which applies wherever the term is used.
+    has_scopes: bool,
+    terms: usize,
+    /// The most terms under one `@context`.
+    widest: usize,
     /// A key that is dropped unless a context defines it.
     plain_key: Option<&'a str>,
     remote: Option<&'a str>,
@@ -142,7 +147,12 @@ impl<'a> Survey<'a> {
             (Value::Object(entries), _) => {
                 for (key, value) in entries {
                     match &**key {
-                        "@context" => self.context(value),
+                        "@context" => {
+                            let before = self.terms;
+                            self.context(value);
+                            self.widest = self.widest.max(self.terms - before);
+                            self.has_scopes |= term.is_some();
+                        }
                         // A JSON literal is data, whatever keys it has.
                         "@value" => {}
                         _ => self.visit(value, term),
@@ -157,12 +167,13 @@ impl<'a> Survey<'a> {
     }
 
     fn context(&mut self, context: &'a Value) {
-        self.has_context = true;
+        self.contexts += 1;
         match context {
             Value::String(url) => self.remote = Some(url),
             Value::Array(contexts) => contexts.iter().for_each(|context| self.context(context)),
             Value::Object(terms) => {
                 self.remote = self.remote.or(terms.get("@import").and_then(Value::as_str));
+                self.terms += terms.len();
                 for (term, definition) in terms {
                     self.note_use(term, term);
                     self.visit(definition, Some(term));
@@ -176,6 +187,14 @@ impl<'a> Survey<'a> {
         self.longest = self.longest.max(text.len());
         let prefix = text.split_once(':').map(|(prefix, _)| prefix);
         self.uses.extend(prefix.into_iter().chain([text]).map(|name| (term, name)));
+    }
+
+    /// About how many bytes the parser will write: IRIs, and a copy of the terms for each context.
+    fn expansion(&self, links: usize) -> usize {
+        const BYTES_A_TERM: usize = 16;
+        let copies = if self.has_scopes { self.nodes } else { self.contexts };
+        let iris = (links + 2).saturating_mul(self.longest).saturating_mul(self.nodes);
+        iris.max(copies.saturating_mul(self.widest).saturating_mul(BYTES_A_TERM))
     }
 
     fn links(&self) -> usize {

@@ -45,6 +45,7 @@ async fn a_creation_that_is_refused_says_why_and_creates_nothing() {
     let unknown = json!({ "agentId": "bob", "agentTemplate": "urn:other" });
     assert_refused(answer(rig.json("agents", unknown)).await, 412, "no template <urn:other>");
     assert_refused(answer(rig.json("agents", r#"{"id": 1}"#)).await, 400, "`agentId`");
+    assert_refused(answer(rig.json("agents", "")).await, 400, "the body is empty");
     assert_eq!(rig.system.population(), 1);
 
     assert_eq!(rig.create("bob").await.0, 200);

@@ -214,6 +214,12 @@ async fn templates_agents_behaviours_and_errors_are_in_ajans_vocabulary() {
     let capabilities =
         templates.iter().filter(|it| it.predicate.as_str() == format!("{AJAN}capability"));
     assert_eq!(capabilities.count(), 9);
+    let events = values(&templates, "urn:x:Scholar", &format!("{AJAN}event"));
+    let events = events.iter().flat_map(|it| [label, a].map(|of| values(&templates, it, of)));
+    let events = events.flatten().collect::<Vec<_>>().join(" ").replace(AJAN, "");
+    for event in ["Facts ModelQueueEvent", "Double ModelQueueEvent", "Consult StringEvent"] {
+        assert!(events.contains(event), "{events}");
+    }
 
     let (agents, sue) = (rig.read("agents/").await, rig.url("agents/sue"));
     assert!(

@@ -100,7 +100,10 @@ fn text_that_would_expand_without_bound_is_refused() {
         .map(|n| format!("<!ENTITY e{n} \"{}\">", format!("&e{};", n - 1).repeat(10)))
         .collect();
     let keys: Vec<_> = (0..1000).map(|n| format!("\"k{n}\": 1")).collect();
+    let terms: String = (0..3000).map(|n| format!(r#""t{n}": "urn:t","#)).collect();
+    let nested = r#"{"@context": {}},"#.repeat(3000);
     let cases = [
+        (Format::JsonLd, format!(r#"{{"@context": {{{terms} "t": "urn:t"}}, "t": [{nested} 1]}}"#)),
         (Format::Turtle, format!("@prefix x: <{long}> . x:a x:b {} 1 .", "1,".repeat(1000))),
         (Format::RdfXml, format!("<!DOCTYPE r [<!ENTITY e0 \"ha\">{entities}]><rdf:RDF {RDF}/>")),
         (

@@ -1,11 +1,14 @@
 //! What an agent opens to the network: one name for each thing, and no plan open by accident.
 
+use std::collections::BTreeMap;
+
 use super::show;
-use crate::agent::ast::{Agent, Door, Exposure, Subject, Trigger};
+use crate::agent::ast::{Agent, Door, Exposure, Plan, Subject, Trigger};
 use crate::diagnostics::Errors;
 
 /// Leaves one exposure for each name.
 pub(super) fn check(agent: &mut Agent, errors: &mut Errors) {
+    refuse_mixed_endpoints(agent, errors);
     let mut kept: Vec<Exposure> = Vec::new();
     for exposure in std::mem::take(&mut agent.exposures) {
         let (sort, subject) = exposure.subject.identity();
@@ -46,6 +49,32 @@ pub(super) fn check(agent: &mut Agent, errors: &mut Errors) {
         }
     }
     agent.exposures = kept;
+}
+
+/// A plan is chosen by its message's type, so each endpoint of that type reaches all of its plans.
+fn refuse_mixed_endpoints(agent: &Agent, errors: &mut Errors) {
+    let mut names: BTreeMap<String, Vec<&Exposure>> = BTreeMap::new();
+    for endpoint in agent.exposures.iter().filter(|it| it.door == Door::Endpoint) {
+        names.entry(endpoint.subject.identity().1).or_default().push(endpoint);
+    }
+    for (ty, marks) in names {
+        let is_marked = |plan: &&Plan| {
+            matches!(&plan.trigger, Trigger::Message { ty: own, .. } if show(own) == ty)
+                && plan.doors.contains(&Door::Endpoint)
+        };
+        let plans = agent.plans.iter().filter(is_marked).count();
+        let misses_a_plan = |name: &str| marks.iter().filter(|it| it.name == name).count() < plans;
+        if marks.iter().any(|mark| misses_a_plan(&mark.name))
+            && let Some(other) = marks.iter().find(|mark| mark.name != marks[0].name)
+        {
+            let first = &marks[0].name;
+            errors.at(
+                other.span,
+                format!("the endpoint `{first}` takes `{ty}` too, so either could run either plan"),
+                format!("give each a type of its own, such as `struct Name({ty});`"),
+            );
+        }
+    }
 }
 
 impl Subject {
