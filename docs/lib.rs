@@ -17,6 +17,12 @@ pages! {
     coming_from_jason: "coming-from-jason.md",
     coming_from_spade: "coming-from-spade.md",
     diagrams: "diagrams.md",
+    #[cfg(all(feature = "http", feature = "rdf"))]
+    coming_from_ajan: "coming-from-ajan.md",
+    #[cfg(feature = "http")]
+    http: "http.md",
+    #[cfg(feature = "rdf")]
+    rdf: "rdf.md",
     protocol: "protocol.md",
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]

@@ -8,11 +8,18 @@ use std::time::Duration;
 pub struct Config {
     pub(crate) backlog: u32,
     pub(crate) stop_deadline: Duration,
+    #[cfg(feature = "rdf")]
+    pub(crate) query_time: Duration,
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { backlog: 1 << 22, stop_deadline: Duration::from_secs(10) }
+        Self {
+            backlog: 1 << 22,
+            stop_deadline: Duration::from_secs(10),
+            #[cfg(feature = "rdf")]
+            query_time: Duration::from_secs(5),
+        }
     }
 }
 

@@ -19,11 +19,15 @@ mod diagram;
 mod driver;
 mod failure;
 mod goal;
+#[cfg(feature = "http")]
+pub mod http;
 mod macros;
 mod mail;
 mod message;
 mod protocol;
 pub mod protocols;
+#[cfg(feature = "rdf")]
+pub mod rdf;
 #[cfg(feature = "remote")]
 pub mod remote;
 mod report;

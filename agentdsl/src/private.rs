@@ -52,6 +52,8 @@ pub use crate::protocol::typed::{
 };
 pub use crate::protocol::variables::{Variables, VariablesOf, enactment};
 pub use crate::protocol::visit::{ParameterVisitor, VisitParameters};
+#[cfg(feature = "rdf")]
+pub use crate::rdf::__private as rdf;
 pub use crate::runtime::baton::Baton;
 pub use crate::runtime::defer::Deferred;
 pub use crate::runtime::exposure::{

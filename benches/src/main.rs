@@ -6,6 +6,7 @@
 mod behaviours;
 mod builds;
 mod harness;
+mod http;
 mod memory;
 mod messages;
 mod navigation;
@@ -54,6 +55,7 @@ fn compare(options: &Options) -> io::Result<()> {
         protocols::rows,
         navigation::rows,
         xmpp::rows,
+        http::rows,
         builds::rows,
     ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();

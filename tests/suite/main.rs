@@ -10,6 +10,8 @@ mod embedding;
 mod failures;
 mod fsm;
 mod goals;
+#[cfg(feature = "http")]
+mod http;
 mod intentions;
 mod jason;
 mod libraries;
@@ -21,6 +23,8 @@ mod package;
 mod parallel;
 mod preemption;
 mod protocols;
+#[cfg(feature = "rdf")]
+mod rdf;
 #[cfg(feature = "remote")]
 mod remote;
 mod rules;

@@ -190,11 +190,21 @@ pub(crate) struct Subscribers<A> {
     takers: Vec<usize>,
     unread: Option<Arc<AtomicU32>>,
     views: Vec<BehaviourView>,
+    /// Is shown each behaviour that starts.
+    pub observer: Option<Observer>,
 }
+
+type Observer = Box<dyn Fn(&BehaviourView) + Send>;
 
 impl<A> Default for Subscribers<A> {
     fn default() -> Self {
-        Self { all: Vec::new(), takers: Vec::new(), unread: None, views: Vec::new() }
+        Self {
+            all: Vec::new(),
+            takers: Vec::new(),
+            unread: None,
+            views: Vec::new(),
+            observer: None,
+        }
     }
 }
 
@@ -205,6 +215,7 @@ impl<A> Subscribers<A> {
     }
 
     pub(super) fn list(&mut self, view: &BehaviourView) {
+        self.observer.iter().for_each(|observer| observer(view));
         push_pruning(&mut self.views, view.clone(), |view| !view.is_finished());
     }
 

@@ -158,7 +158,7 @@ impl<A: Program> Addr<A> {
         Peer(Some(self.0.clone()))
     }
 
-    fn request<About: 'static, R: Send + 'static>(
+    pub(crate) fn request<About: 'static, R: Send + 'static>(
         &self,
         run: impl FnOnce(&mut A, Responder<R>) -> Option<Plan> + Send + 'static,
     ) -> Ask<R> {

@@ -38,6 +38,9 @@ pub(crate) struct More<A> {
     pub roles: Roles<A>,
     /// Which intention a pre-emptive agent is running.
     pub floor: Option<Arc<Turnstile>>,
+    /// Its RDF graphs, of a type that the core does not know.
+    #[cfg(feature = "rdf")]
+    pub knowledge: Option<Box<dyn std::any::Any + Send>>,
 }
 
 type Call<A> = Box<dyn FnOnce(&mut A) -> Option<Plan> + Send>;
@@ -84,6 +87,8 @@ impl<A: Program> Mind<A> {
                 subscribers: Subscribers::default(),
                 roles: Roles::default(),
                 floor: None,
+                #[cfg(feature = "rdf")]
+                knowledge: None,
             })
         })
     }
