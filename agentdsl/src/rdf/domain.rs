@@ -7,7 +7,7 @@ use super::query::Sparql;
 use super::view::{Source, View};
 use super::{Graph, QueryError, Term};
 use crate::belief::watch;
-use crate::mail::cell::{Cell, Limit};
+use crate::mail::cell::{Cell, Envelope, Limit};
 use crate::mail::error::Refusal;
 use crate::runtime::plan::Plan;
 use crate::runtime::program::{Errand, Program};
@@ -112,7 +112,7 @@ trait Reader: Send + Sync {
 
 impl<A: Program> Reader for Cell<A> {
     fn notify(self: Arc<Self>) {
-        self.post_errand(Box::new(Changed), Limit::Waived);
+        self.post_or_bounce(Envelope::Errand(Box::new(Changed)), Limit::Waived);
     }
 }
 
