@@ -34,4 +34,6 @@ pages! {
     #[cfg(feature = "xmpp")]
     xmpp: "xmpp.md",
     running: "running.md",
+    testing: "testing.md",
+    debugging: "debugging.md",
 }

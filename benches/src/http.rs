@@ -44,7 +44,7 @@ agent! {
 
 pub fn rows(size: Size) -> Vec<Row> {
     let each = size.of(1000);
-    let row = Row::new("JSON endpoint, 64 clients", Target::Ratio(0.8), move || trial(ours, each));
+    let row = Row::new("http/json_endpoint", Target::Ratio(0.8), move || trial(ours, each));
     vec![row.beside("axum", move || trial(bare, each))]
 }
 

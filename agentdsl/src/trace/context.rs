@@ -12,6 +12,9 @@ use crate::Peer;
 use crate::runtime::turn;
 use crate::runtime::world::World;
 
+/// The benchmark builds without it, to measure what it costs.
+pub(super) const BUILT_IN: bool = !cfg!(agentdsl_untraced);
+
 pub(crate) type Place = &'static Location<'static>;
 
 /// Why the code that is running is running.
@@ -47,17 +50,17 @@ impl Tracing {
 /// Whether the running agent is traced.
 #[inline(always)]
 pub(crate) fn is_on() -> bool {
-    turn::with(|turn| turn.tracing.on.get())
+    BUILT_IN && turn::with(|turn| turn.tracing.on.get())
 }
 
 #[inline(always)]
 pub(crate) fn get() -> Context {
-    turn::with(|turn| turn.tracing.context.get())
+    if BUILT_IN { turn::with(|turn| turn.tracing.context.get()) } else { Context::default() }
 }
 
 #[inline(always)]
 pub(crate) fn replace(context: Context) -> Context {
-    turn::with(|turn| turn.tracing.context.replace(context))
+    if BUILT_IN { turn::with(|turn| turn.tracing.context.replace(context)) } else { context }
 }
 
 /// Begins work that is no part of any goal.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use tracing::Level;
-use tracing::level_filters::LevelFilter;
+use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
 use super::{Event, EventId};
 use crate::runtime::world::World;
@@ -28,9 +28,8 @@ pub(crate) struct Listeners {
 /// False if nobody listens to any world, which takes two loads to find out.
 #[inline(always)]
 pub(crate) fn anyone() -> bool {
-    LISTENING.load(Relaxed) > 0
-        || (Level::TRACE <= tracing::level_filters::STATIC_MAX_LEVEL
-            && Level::TRACE <= LevelFilter::current())
+    let is_logged = || Level::TRACE <= STATIC_MAX_LEVEL && Level::TRACE <= LevelFilter::current();
+    super::context::BUILT_IN && (LISTENING.load(Relaxed) > 0 || is_logged())
 }
 
 impl Listeners {

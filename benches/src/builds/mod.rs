@@ -4,6 +4,7 @@ mod corpus;
 mod package;
 mod programs;
 mod protocols;
+mod tracing;
 
 use std::cell::{Cell, LazyCell};
 use std::path::PathBuf;
@@ -40,6 +41,7 @@ pub fn rows(size: Size) -> Vec<Row> {
         verify("fan_out_80", protocols::fan_out(80)),
         verify("choices_30", protocols::choices(30)),
     ];
+    rows.extend(tracing::rows());
     rows.extend(corpus::sound_files().map(|files| {
         Row::new("verify/corpus_slowest", Target::LEVEL, move || slowest(&warm, &files))
             .beside("one second", || SECOND)

@@ -1,6 +1,6 @@
 //! A temporary Cargo package with a target directory of its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs};
@@ -45,20 +45,34 @@ impl Package {
     /// Times the build of one program, then runs it to check that the edit is in it.
     pub fn build(&self, name: &str, program: &str, edit: u32) -> Duration {
         let edit = edit.to_string();
-        self.write(&format!("src/bin/{name}.rs"), &program.replace(EDIT, &edit));
-        let target = self.0.path().join("target");
-        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-        cargo.current_dir(&self.0).args(["build", "--offline", "--bin", name]);
-        // A compiler cache or a shared directory would make a cold build warm.
-        cargo.env("RUSTC_WRAPPER", "").env("CARGO_TARGET_DIR", &target);
-
+        let mut cargo = self.prepare(name, &program.replace(EDIT, &edit));
         let began = Instant::now();
         run(&mut cargo);
         let elapsed = began.elapsed();
 
-        let printed = run(&mut Command::new(target.join("debug").join(name)));
+        let printed = run(&mut Command::new(self.target().join("debug").join(name)));
         assert_eq!(printed.trim(), edit, "wrong result");
         elapsed
+    }
+
+    /// Builds a program as the benchmark itself is built, and says where it is.
+    pub fn build_optimised(&self, name: &str, program: &str, flags: &str) -> PathBuf {
+        let settings = [("RUSTFLAGS", flags), ("CARGO_PROFILE_RELEASE_LTO", "thin")];
+        run(self.prepare(name, program).arg("--release").envs(settings));
+        self.target().join("release").join(name)
+    }
+
+    fn prepare(&self, name: &str, program: &str) -> Command {
+        self.write(&format!("src/bin/{name}.rs"), program);
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        cargo.current_dir(&self.0).args(["build", "--offline", "--bin", name]);
+        // A compiler cache or a shared directory would make a cold build warm.
+        cargo.env("RUSTC_WRAPPER", "").env("CARGO_TARGET_DIR", self.target());
+        cargo
+    }
+
+    fn target(&self) -> PathBuf {
+        self.0.path().join("target")
     }
 
     fn write(&self, path: &str, text: &str) {
@@ -68,7 +82,7 @@ impl Package {
     }
 }
 
-fn run(command: &mut Command) -> String {
+pub fn run(command: &mut Command) -> String {
     let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).into_owned()
