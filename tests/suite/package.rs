@@ -37,7 +37,9 @@ impl Package {
     }
 
     pub fn write(&self, file: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(file), contents).unwrap();
+        let path = self.0.path().join(file);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
     }
 
     /// What the command prints. It must succeed.
@@ -64,17 +66,19 @@ impl Package {
 fn the_market_runs_on_both_drivers_from_a_git_dependency() {
     let source = format!("agentdsl = {{ git = \"file://{ROOT}\" }}\n{TOKIO}");
     let market = Package::depending_on(&source, "market", include_str!("../../examples/market.rs"));
+    market.write("market/agents.rs", include_str!("../../examples/market/agents.rs"));
     let seeded = market.cargo("run -- --seed 7");
     assert_eq!(seeded, market.cargo("run -- --seed 7"));
     assert_ne!(seeded, market.cargo("run -- --seed 8"));
-    for account in [seeded, market.cargo("run")] {
-        let count = |words| account.matches(words).count();
-        assert_eq!(
-            [" buys ", " brings ", " goes without ", " closes "].map(count),
-            [4, 4, 2, 2],
-            "{account}"
-        );
-    }
+    check_market_account(&seeded);
+    check_market_account(&market.cargo("run"));
+}
+
+#[track_caller]
+pub fn check_market_account(account: &str) {
+    let count = |words| account.matches(words).count();
+    let counts = [" buys ", " brings ", " goes without ", " closes "].map(count);
+    assert_eq!(counts, [4, 4, 2, 2], "{account}");
 }
 
 #[test]
