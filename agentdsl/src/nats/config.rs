@@ -146,6 +146,10 @@ impl Config {
         Self { limits: Limits { message_size: bytes, ..self.limits }, ..self }
     }
 
+    pub(super) fn parcel_size(&self) -> usize {
+        super::parcel::FULL.min(self.limits.message_size)
+    }
+
     /// The time between signs of life, of which a few can be lost.
     pub(super) fn beat(&self) -> Duration {
         self.silence / 5

@@ -13,6 +13,7 @@ use super::parcel;
 use super::station::Station;
 use crate::remote::transport::Listing;
 use crate::sync::lock;
+use crate::time::millis;
 
 #[derive(Default)]
 pub(super) struct Herald {
@@ -58,17 +59,20 @@ impl Herald {
         self.stir.notify_one();
     }
 
-    fn issue(&self, line: &Line) -> Vec<Bulletin> {
+    /// Gives the listings that are too long to publish as well.
+    fn issue(&self, line: &Line) -> (Vec<Bulletin>, Vec<Listing>) {
         let mut news = lock(&self.news);
         let (is_all, changes) = (take(&mut news.must_repeat), take(&mut news.changes));
         let changes: Vec<_> = match is_all {
             true => news.listings.iter().map(|it| (it.clone(), true)).collect(),
             false => changes.into_iter().collect(),
         };
+        let (changes, unfit): (Vec<_>, Vec<_>) =
+            changes.into_iter().partition(|(listing, _)| size(listing) <= parcel::NAMES);
         let mut shares = news.shares.clone();
         shares.sort();
         shares.dedup();
-        let parts = split(changes, parcel::FULL.min(line.config.limits.message_size) / 2);
+        let parts = split(changes, line.config.parcel_size() / parcel::LONGEST_ESCAPE);
         let last = parts.len() - 1;
         let bulletin = |(place, changes)| {
             news.issued += 1;
@@ -82,21 +86,24 @@ impl Herald {
                 ..farewell(line)
             }
         };
-        parts.into_iter().enumerate().map(bulletin).collect()
+        let unfit = unfit.into_iter().filter_map(|(listing, listed)| listed.then_some(listing));
+        (parts.into_iter().enumerate().map(bulletin).collect(), unfit.collect())
     }
 }
 
-/// At least one part, each of about `limit` bytes at most.
+fn size(Listing { service, address, kind }: &Listing) -> usize {
+    service.len() + address.len() + kind.len() + 8
+}
+
+/// At least one part, each with one listing or at most `limit` bytes of them.
 fn split(changes: Vec<(Listing, bool)>, limit: usize) -> Vec<Vec<(Listing, bool)>> {
-    let (mut parts, mut part, mut size) = (Vec::new(), Vec::new(), 0);
+    let (mut parts, mut part, mut filled) = (Vec::new(), Vec::new(), 0);
     for change in changes {
-        let Listing { service, address, kind } = &change.0;
-        let more = service.len() + address.len() + kind.len() + 48;
-        if size + more > limit && size > 0 {
+        if filled > 0 && filled + size(&change.0) > limit {
             parts.push(take(&mut part));
-            size = 0;
+            filled = 0;
         }
-        size += more;
+        filled += size(&change.0);
         part.push(change);
     }
     parts.push(part);
@@ -119,8 +126,20 @@ pub(super) async fn announce(station: Arc<Station>) {
     lock(&herald.news).must_repeat = true;
     loop {
         let (client, lost) = line.up().await;
-        for bulletin in herald.issue(line) {
-            publish(&station, &client, &bulletin).await;
+        let (bulletins, unfit) = herald.issue(line);
+        for bulletin in &bulletins {
+            publish(&station, &client, bulletin).await;
+        }
+        for Listing { service, address, .. } in unfit {
+            station.exchange.complain(format_args!(
+                "other nodes cannot find `{address:.80}` under `{service:.80}`: the names are over \
+                 {} bytes",
+                parcel::NAMES
+            ));
+        }
+        // Nodes that start together are all answered by the next repetition.
+        if bulletins.iter().any(|it| it.begins_all) {
+            tokio::time::sleep(line.config.beat().min(millis(50))).await;
         }
         tokio::select! {
             () = herald.stir.notified() => {}

@@ -114,14 +114,10 @@ impl Outbox {
         let subject = self.line.subjects.direct(destination(&apologies[0].to));
         let mut rest = &apologies[..];
         while !rest.is_empty() {
-            let (payload, count) = parcel::pack(rest.iter(), self.parcel_size());
+            let (payload, count) = parcel::pack(rest.iter(), self.line.config.parcel_size());
             let Ok(()) = self.request(&subject, None, payload.into()).await else { return };
             rest = &rest[count..];
         }
-    }
-
-    fn parcel_size(&self) -> usize {
-        parcel::FULL.min(self.line.config.limits.message_size)
     }
 }
 
@@ -156,7 +152,7 @@ impl Lane {
         let (Line { config, subjects, .. }, to) = (&*outbox.line, destination(&to));
         let subject = if config.has_jetstream { subjects.queue(to) } else { subjects.direct(to) };
         let (width, size) = match to {
-            Destination::Node(_) => (1, outbox.parcel_size()),
+            Destination::Node(_) => (1, config.parcel_size()),
             Destination::Service(_) => (JOBS_IN_FLIGHT, 0),
         };
         let mut queue = Queue::new();

@@ -14,6 +14,13 @@ pub(super) const FULL: usize = 64 << 10;
 /// Room for the header, and for the part of a frame that is not its value.
 pub(super) const ENVELOPE: usize = 16 << 10;
 
+/// The most bytes in which JSON spells one.
+pub(super) const LONGEST_ESCAPE: usize = 6;
+
+/// The bytes of names that are sure to fit in the envelope.
+pub(super) const NAMES: usize = 2500;
+const _: () = assert!(NAMES * LONGEST_ESCAPE + 1024 <= ENVELOPE);
+
 /// The parcels of one sender for one node are stored in the order of their numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) struct Label {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::address::Destination;
 use super::herald::Herald;
 use super::outbox::Outbox;
-use super::parcel::ENVELOPE;
+use super::parcel::NAMES;
 use crate::Peer;
 use crate::remote::transport::{Exchange, Frame, Link, Listing, Ticket, Transport};
 
@@ -53,10 +53,9 @@ impl Link for Way {
         let place = frame.enactment.iter().flat_map(|it| it.cast.iter().chain([&it.space]));
         let names = place.chain(&frame.from).chain([&frame.to]).map(String::as_str);
         let names = names.chain([&*frame.name]).chain(frame.kind.as_deref());
-        // JSON spells a byte with six at most.
-        let (size, limit) = (names.map(|it| it.len() + 1).sum::<usize>(), (ENVELOPE - 512) / 6);
-        if size > limit {
-            return Err(format!("the names in it come to {size} bytes, and the limit is {limit}"));
+        let size: usize = names.map(|it| it.len() + 1).sum();
+        if size > NAMES {
+            return Err(format!("the names in it come to {size} bytes, and the limit is {NAMES}"));
         }
         Ok(())
     }

@@ -217,3 +217,24 @@ async fn a_node_whose_name_was_taken_while_it_was_cut_off_ends() {
     Process::join(&server, "here").await.clerk("twin/ann").ask(note("which?")).await.unwrap();
     assert_eq!((first.lines.so_far().len(), second.lines.so_far().len()), (0, 1));
 }
+
+#[tokio::test]
+#[ignore = "needs nats-server"]
+async fn without_jetstream_one_of_two_that_meet_with_one_name_ends() {
+    let (server, config) = (Server::start(""), Config::default().without_jetstream());
+    let cable = Cable::to(&server).await;
+    let first = Process::new("twin", config.clone()).at(&cable.url).await;
+    cable.set(State::Cut);
+    let second = Process::new("twin", config.clone());
+    until(async || second.node.connect(&server.url()).await.is_ok()).await;
+    cable.set(State::Whole);
+    let end = eventually(async {
+        tokio::select! {
+            end = first.node.ended() => end,
+            end = second.node.ended() => end,
+        }
+    });
+    assert!(matches!(end.await, Error::NameTaken(_)));
+    let here = Process::new("here", config).at(&server.url()).await;
+    assert_eq!(eventually(here.clerk("twin/ann").ask(Double(2))).await.unwrap(), 4);
+}

@@ -94,7 +94,10 @@ async fn a_node_that_was_cut_off_learns_only_what_has_changed() {
 #[ignore = "needs nats-server"]
 async fn a_directory_larger_than_any_message_reaches_a_newcomer() {
     let server = Server::start(JETSTREAM);
-    let there = Process::join(&server, "there").await;
+    let mut there = Process::join(&server, "there").await;
+    there.ann.send(Offer("x".repeat(2 << 20), true)).unwrap();
+    let report = there.reports.next().await;
+    assert!(report.ends_with("the names are over 2500 bytes"), "{report}");
     for n in 0..5000 {
         let clerk = Clerk::new(there.log.clone(), there.gate.clone());
         offer(&there.system.spawn(format!("{n:0>200}"), clerk).unwrap(), true);

@@ -42,7 +42,11 @@ async fn each_kind_of_credential_logs_in_and_none_is_logged() {
     let _second = tracing::Dispatch::new(tracing::subscriber::NoSubscriber::new());
     let (key, stranger) = (nkeys::KeyPair::new_user(), nkeys::KeyPair::new_user());
     let (seed, wrong_seed) = (key.seed().unwrap(), stranger.seed().unwrap());
-    let users = format!("{{ user: ann, password: hunter2 }}, {{ nkey: {} }}", key.public_key());
+    // These are all the subjects that the manual names.
+    let allowed = ["agentdsl.>", "_INBOX.>", "$JS.API.>", "$JS.ACK.>"];
+    let confined = format!("permissions {{ publish: {allowed:?}, subscribe: {allowed:?} }}");
+    let users =
+        format!("{{ user: ann, password: hunter2, {confined} }}, {{ nkey: {} }}", key.public_key());
     let by_user = Server::start(&format!("{JETSTREAM}\nauthorization {{ users: [{users}] }}"));
     let by_token = Server::start(&format!("{JETSTREAM}\nauthorization {{ token: hunter2 }}"));
     let file = folder.path().join("ann.creds");

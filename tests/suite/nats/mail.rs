@@ -1,6 +1,7 @@
 //! What can be sent, to whom, and what is refused.
 
 use agentdsl::nats::{Config, Error, Node};
+use agentdsl::prelude::*;
 use serde_json::json;
 
 use super::rig::{Clerk, Double, Process, clerk, client, note, stored};
@@ -90,12 +91,20 @@ async fn what_is_no_name_or_address_is_refused() {
     assert_eq!(here.node.address_of(&here.ann).unwrap(), "here/ann");
 }
 
+agent! {
+    struct Wordy { to: Addr<Clerk> }
+    on _speak: () => self.to.send(note("hello"))?,
+}
+
 #[tokio::test]
 async fn a_full_queue_and_a_large_message_are_given_back() {
     let mut here = Process::new("here", Config::default().queue(2).message_size(100));
     let ann = here.clerk("there/ann");
     let refusal = ann.send(note("x".repeat(99))).unwrap_err().to_string();
     assert!(refusal.ends_with("it is 101 bytes, and the limit is 100"), "{refusal}");
+    let wordy = here.system.spawn("x".repeat(2000), Wordy::new(ann.clone())).unwrap();
+    let refusal = wordy.ask(()).await.unwrap_err().to_string();
+    assert!(refusal.contains("its sender cannot be answered"), "{refusal}");
     ann.send(note(1)).unwrap();
     let receipt = ann.send_acknowledged(note(2));
     assert!(ann.send(note(3)).unwrap_err().is_full());

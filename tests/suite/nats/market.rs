@@ -10,6 +10,14 @@ use crate::package::{ROOT, check_market_account};
 fn cargo(verb: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
     command.args([verb, "--quiet", "--all-features", "--example", "market_nats"]).current_dir(ROOT);
+    // Build scripts watch these, and would have their crates built again.
+    let is_of_this_package =
+        |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in std::env::vars_os() {
+        if name.to_str().is_some_and(is_of_this_package) {
+            command.env_remove(name);
+        }
+    }
     command
 }
 
