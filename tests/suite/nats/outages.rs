@@ -111,20 +111,24 @@ async fn a_delivery_that_goes_astray_on_a_live_connection_is_fetched_again() {
     let (stream, other) = (stream(&server).await, client(&server).await);
     let ann = here.clerk("there/ann");
 
-    // Pulls take turns, so one of these parcels goes to the other client.
-    let names: Vec<_> = stream.consumer_names().try_collect().await.unwrap();
-    let name = names.iter().find(|it| it.starts_with("node~there~")).unwrap();
-    let next = format!("$JS.API.CONSUMER.MSG.NEXT.agentdsl.{name}");
-    let mut inbox = other.subscribe("astray").await.unwrap();
-    other.publish_with_reply(next, "astray", "1".into()).await.unwrap();
-    let astray = tokio::spawn(async move { eventually(inbox.next()).await.unwrap() });
-    let mut sent = 0;
-    while !astray.is_finished() {
-        ann.send_acknowledged(note(sent)).await.unwrap();
-        sent += 1;
+    // Either a later parcel shows the gap, or none does.
+    for followers in [3, 0] {
+        // Pulls take turns, so one of these parcels goes to the other client.
+        let names: Vec<_> = stream.consumer_names().try_collect().await.unwrap();
+        let name = names.iter().find(|it| it.starts_with("node~there~")).unwrap();
+        let next = format!("$JS.API.CONSUMER.MSG.NEXT.agentdsl.{name}");
+        let mut inbox = other.subscribe(format!("astray.{followers}")).await.unwrap();
+        other.publish_with_reply(next, format!("astray.{followers}"), "1".into()).await.unwrap();
+        let astray = tokio::spawn(async move { eventually(inbox.next()).await.unwrap() });
+        let mut sent = 0;
+        while !astray.is_finished() {
+            ann.send_acknowledged(note(sent)).await.unwrap();
+            sent += 1;
+        }
+        assert!(astray.await.unwrap().payload.starts_with(b"{\"do\":\"send\""));
+        (sent..sent + followers).for_each(|n| ann.send(note(n)).unwrap());
+        expect_numbers(&mut there, 0..sent + followers).await;
     }
-    assert!(astray.await.unwrap().payload.starts_with(b"{\"do\":\"send\""));
-    expect_numbers(&mut there, 0..sent).await;
     expect_nothing_more(&server, &mut here, &mut there).await;
 }
 
