@@ -1,4 +1,5 @@
 //! The market's protocol and agents, whether they run in one process or in three.
+#![allow(unexpected_cfgs, reason = "a package that copies this may have no feature `nats`")]
 
 use agentdsl::prelude::*;
 
