@@ -16,6 +16,10 @@ pages! {
     behaviour: "behaviour.md",
     coming_from_jason: "coming-from-jason.md",
     coming_from_spade: "coming-from-spade.md",
+    #[cfg(feature = "nats")]
+    deployment: "deployment.md",
+    #[cfg(feature = "nats")]
+    nats: "nats.md",
     protocol: "protocol.md",
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]

@@ -19,6 +19,8 @@ mod goal;
 mod macros;
 mod mail;
 mod message;
+#[cfg(feature = "nats")]
+pub mod nats;
 mod protocol;
 pub mod protocols;
 #[cfg(feature = "remote")]

@@ -8,6 +8,7 @@ mod builds;
 mod harness;
 mod memory;
 mod messages;
+mod nats;
 mod options;
 mod protocols;
 mod reasoning;
@@ -50,6 +51,7 @@ fn compare(options: &Options) -> io::Result<()> {
         reasoning::rows,
         behaviours::rows,
         protocols::rows,
+        nats::rows,
         builds::rows,
     ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();

@@ -16,6 +16,8 @@ mod lifecycle;
 #[cfg(feature = "remote")]
 mod lines;
 mod mail;
+#[cfg(feature = "nats")]
+mod nats;
 mod package;
 mod parallel;
 mod preemption;

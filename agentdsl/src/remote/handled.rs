@@ -16,7 +16,8 @@ use crate::sync::lock;
 pub enum Fate {
     /// Its plan has ended and any answer is in safe hands, or it was refused for good.
     Settled,
-    /// The system shut down first, and its sender has been told nothing.
+    /// The system shut down first, or the transport stopped waiting for room. Its sender has been
+    /// told nothing.
     Interrupted,
 }
 
@@ -34,6 +35,10 @@ impl Handled {
 
     pub(super) fn settle(mut self) {
         self.call.take().into_iter().for_each(|call| call(Fate::Settled));
+    }
+
+    pub(super) fn interrupt(mut self) {
+        self.call.take().into_iter().for_each(|call| call(Fate::Interrupted));
     }
 
     /// Whether dropping it leaves the frame to be delivered again.

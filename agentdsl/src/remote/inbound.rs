@@ -15,6 +15,7 @@ use crate::mail::cell::{Awaited, Limit, wait_for};
 use crate::mail::error::Refusal;
 use crate::runtime::plan::Plan;
 use crate::runtime::program::Errand;
+use crate::sync::OnDrop;
 use crate::{Agent, Failure, FailureKind, Peer, Responder};
 
 /// How long an agent's full backlog may hold up a transport. Its plans may be waiting for answers
@@ -61,17 +62,20 @@ impl Exchange {
     }
 
     async fn serve(&self, call: Call, frame: &Frame) {
-        let admitted = match (self.check_size(frame), &call.agent.0) {
+        let agent = call.agent.0.clone();
+        // A transport that stops waiting for room has not had its frame handled.
+        let mut call = OnDrop(Some(call), |call: &mut Option<Call>| {
+            call.take().and_then(|call| call.handled).into_iter().for_each(Handled::interrupt);
+        });
+        let admitted = match (self.check_size(frame), agent) {
             (Err(why), _) => Err(why),
             (_, None) => Err("there is no such agent".to_owned()),
             (_, Some(cell)) if !cell.is_full() => Ok(()),
-            (_, Some(cell)) => {
-                tokio::time::timeout(PATIENCE, wait_for(cell.clone(), Awaited::Room))
-                    .await
-                    .map_err(|_| format!("its backlog has been full for {PATIENCE:?}"))
-            }
+            (_, Some(cell)) => tokio::time::timeout(PATIENCE, wait_for(cell, Awaited::Room))
+                .await
+                .map_err(|_| format!("its backlog has been full for {PATIENCE:?}")),
         };
-        let mut call = Some(call);
+        let mut call = call.0.take();
         if let (Err(why), Some(call)) =
             (admitted.and_then(|()| self.dispatch(&mut call, frame)), call)
         {
