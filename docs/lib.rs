@@ -23,6 +23,10 @@ pages! {
     http: "http.md",
     #[cfg(feature = "rdf")]
     rdf: "rdf.md",
+    #[cfg(feature = "nats")]
+    deployment: "deployment.md",
+    #[cfg(feature = "nats")]
+    nats: "nats.md",
     protocol: "protocol.md",
     protocol_tutorial: "protocol-tutorial.md",
     #[cfg(feature = "udp")]

@@ -24,6 +24,8 @@ pub mod http;
 mod macros;
 mod mail;
 mod message;
+#[cfg(feature = "nats")]
+pub mod nats;
 mod protocol;
 pub mod protocols;
 #[cfg(feature = "rdf")]

@@ -9,6 +9,7 @@ mod harness;
 mod http;
 mod memory;
 mod messages;
+mod nats;
 mod navigation;
 mod options;
 mod protocols;
@@ -56,6 +57,7 @@ fn compare(options: &Options) -> io::Result<()> {
         navigation::rows,
         xmpp::rows,
         http::rows,
+        nats::rows,
         builds::rows,
     ];
     let rows: Vec<_> = families.iter().flat_map(|rows| rows(options.size)).collect();
