@@ -3,6 +3,7 @@
 //! A runner runs the agents that it wakes, so a message costs no trip through Tokio's scheduler.
 //! Only when several are ready do the others wait where an idle runner can steal them.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::Arc;
@@ -59,8 +60,9 @@ impl Runner {
     /// Runs agents until the slice is over, which gives true, or there are none.
     fn poll_slice(&mut self, cx: &Context<'_>) -> Poll<bool> {
         let Self { pool, world, number, ready, lane_in_use, stride, arrivals_first } = self;
+        let lane_in_use = Cell::from_mut(lane_in_use);
         let _outer = OnDrop(LAST_GLANCE.get(), |outer: &mut _| LAST_GLANCE.set(*outer));
-        let mut next = |arrivals_first: &mut bool| {
+        let next = |arrivals_first: &mut bool| {
             if *arrivals_first {
                 let arrival = pool.next_arrival();
                 *arrivals_first = arrival.is_some();
@@ -68,9 +70,9 @@ impl Runner {
                     return arrival;
                 }
             }
-            if pool.parallel && (*lane_in_use || turn::ready(|ready| ready.len()) > 1) {
-                let next;
-                (next, *lane_in_use) = pool.next_in_lane(*number);
+            if pool.parallel && (lane_in_use.get() || turn::ready(|ready| ready.len()) > 1) {
+                let (next, more) = pool.next_in_lane(*number);
+                lane_in_use.set(more);
                 return next;
             }
             turn::ready(VecDeque::pop_front)
@@ -81,8 +83,9 @@ impl Runner {
             LAST_GLANCE.set(Some((Arc::as_ptr(pool).addr(), began)));
             pool.free_the_yielded(*number);
             loop {
+                let is_busy = lane_in_use.get() || turn::ready(|ready| !ready.is_empty());
                 // Agents that were woken from outside, or by a timer, have every other stride.
-                *arrivals_first = !*arrivals_first && pool.has_queued.load(Relaxed);
+                *arrivals_first = !*arrivals_first && is_busy && pool.has_queued.load(Relaxed);
                 let mut steps = 0;
                 while steps < *stride {
                     // Each has a whole stride, since a batch of mail that is cut stays cut.

@@ -43,11 +43,10 @@ pub(super) trait Port<M, R>: Send + Sync {
 
     fn name(&self) -> &str;
 
-    /// Like `post`, and makes an event of it.
+    /// Like `post`, and makes an event of it. Taking a pair keeps the caller's message in registers.
     fn post_traced(
         self: Arc<Self>,
-        message: M,
-        responder: Option<Responder<R>>,
+        (message, responder): (M, Option<Responder<R>>),
         _at: Place,
     ) -> Result<(), Refused<M, R>>
     where
@@ -65,7 +64,7 @@ fn post<M, R: Send + 'static>(
     at: Place,
 ) -> Result<(), Refused<M, R>> {
     if context::anyone() && port.identity().world.listeners.any() {
-        return port.clone().post_traced(message, responder, at);
+        return port.clone().post_traced((message, responder), at);
     }
     port.post(message, responder, Limit::Applies)
 }
@@ -138,8 +137,7 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, A::Reply> for Cell<A> {
     #[cold]
     fn post_traced(
         self: Arc<Self>,
-        message: M,
-        responder: Option<Responder<A::Reply>>,
+        (message, responder): (M, Option<Responder<A::Reply>>),
         at: Place,
     ) -> Result<(), Refused<M, A::Reply>> {
         self.post_letter((message, responder), at, |letter| Envelope::Mail(A::seal(letter)))
@@ -342,8 +340,7 @@ impl<M: 'static, R> Port<M, R> for Distant {
 
     fn post_traced(
         self: Arc<Self>,
-        message: M,
-        responder: Option<Responder<R>>,
+        (message, responder): (M, Option<Responder<R>>),
         at: Place,
     ) -> Result<(), Refused<M, R>>
     where
@@ -377,8 +374,7 @@ impl<A: Accepts<M>, M: Send + 'static> Port<M, ()> for Muted<A> {
 
     fn post_traced(
         self: Arc<Self>,
-        message: M,
-        responder: Option<Responder<()>>,
+        (message, responder): (M, Option<Responder<()>>),
         at: Place,
     ) -> Result<(), Refused<M, ()>> {
         self.0.post_letter((message, responder), at, seal_muted)
