@@ -4,7 +4,6 @@ mod allocation;
 mod behaviours;
 mod beliefs;
 mod corners;
-mod diagnostics;
 mod diagrams;
 mod embedding;
 mod failures;

@@ -113,7 +113,7 @@ impl<F: Store> Facts<F> {
     }
 
     /// Makes the changes final, raises their events, and wakes whatever waits for them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn commit<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
@@ -126,7 +126,7 @@ impl<F: Store> Facts<F> {
         }
         self.commit_with(
             mind,
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |mind, sign, row| {
                 if let Some(event) = if sign == Sign::Added { added } else { removed } {
                     mind.push(Job::Event(Event::Belief(event(row.into_owned()))));
@@ -156,7 +156,7 @@ impl<F: Store> Facts<F> {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn commit_with<A: Program>(
         &mut self,
         mind: &mut Mind<A>,
@@ -167,7 +167,7 @@ impl<F: Store> Facts<F> {
         }
         let source = watch::source(self);
         self.0.commit(
-            #[inline(always)]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             |sign, row| {
                 if let Some(more) = &mut mind.more {
                     more.watchers.changed(source, |mask| F::Shape::hash(&row, mask));

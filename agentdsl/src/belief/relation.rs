@@ -260,7 +260,7 @@ impl<Row: Clone + PartialEq + 'static, S: Shape<Row>> Store for Relation<Row, S>
         })
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn commit(&mut self, mut changed: impl FnMut(Sign, Cow<'_, Row>)) {
         let Some(table) = self.0.as_deref_mut() else { return };
         for at in 0..table.log.len() {

@@ -86,7 +86,7 @@ impl<G: Clone + Send + 'static> Course<G> {
     }
 
     /// The goal's place in the trace.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn span<A: Pursues<G>>(&self) -> Span {
         Span::adopt(|| self.goal.clone().map(item::<A, G>))
     }
@@ -113,7 +113,7 @@ impl<G: Clone + Send + 'static> Course<G> {
     }
 
     /// Takes an attempt's outcome, and either ends the goal or prepares the next attempt.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn after<A: Pursues<G>>(
         &mut self,
         agent: &A,

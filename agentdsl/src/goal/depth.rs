@@ -12,7 +12,8 @@ use crate::{Failure, FailureKind};
 
 const MAX_LEVELS: u32 = 10_000;
 
-/// Half of what Tokio and the test harness give a thread. Unoptimised frames reach this first.
+/// Half of what Tokio and the test harness give a thread. Unoptimised frames reach this first,
+/// which is why nothing on a goal's path is forced inline in a debug build.
 const MAX_STACK: usize = 1 << 20;
 
 thread_local! {

@@ -116,24 +116,14 @@ pin_project! {
 impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Future for Guarded<'_, A, G, F> {
     type Output = Result<F::Output, Result<A::Output, Failure>>;
 
-    #[inline(always)]
-    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        self.as_mut().project().frame.span.set_running(true);
-        let polled = self.as_mut().advance(cx);
-        if polled.is_pending() {
-            self.project().frame.span.set_running(false);
-        }
-        polled
-    }
-}
-
-impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Guarded<'_, A, G, F> {
-    #[inline(always)]
-    fn advance(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<<Self as Future>::Output> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let this = self.project();
         let (frame, goal, asked) = (&mut **this.frame, this.goal.as_ref(), this.asked.as_ref());
         if *this.waited {
-            if let Some(command) = std::task::ready!(frame.poll_command(cx)) {
+            let command = std::task::ready!(frame.poll_command(cx));
+            frame.span.set_running(true);
+            if let Some(command) = command {
                 return Poll::Ready(Err(command));
             }
             if A::GOAL.until
@@ -155,6 +145,7 @@ impl<A: Pursues<G>, G: Clone + Send + 'static, F: Future> Guarded<'_, A, G, F> {
         }
         let fresh = !std::mem::replace(this.waited, true);
         goal.into_iter().for_each(|goal| frame.publish(goal, fresh, cx));
+        frame.span.set_running(false);
         Poll::Pending
     }
 }

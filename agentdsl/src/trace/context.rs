@@ -48,23 +48,23 @@ impl Tracing {
 }
 
 /// Whether the running agent is traced.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_on() -> bool {
     BUILT_IN && turn::with(|turn| turn.tracing.on.get())
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn get() -> Context {
     if BUILT_IN { turn::with(|turn| turn.tracing.context.get()) } else { Context::default() }
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn replace(context: Context) -> Context {
     if BUILT_IN { turn::with(|turn| turn.tracing.context.replace(context)) } else { context }
 }
 
 /// Begins work that is no part of any goal.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn begin(cause: Option<EventId>) {
     replace(Context { cause, goal: None });
 }

@@ -27,7 +27,7 @@ impl Item {
 }
 
 /// The plan at the caller's line has been chosen.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn chosen() {
     #[cold]
@@ -41,7 +41,7 @@ pub fn chosen() {
 }
 
 /// The context of the plan at the caller's line is false, with this many of its parts not passed.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn rejected(parts: &'static [&'static str], left: usize) {
     #[cold]
@@ -73,7 +73,7 @@ pub(crate) fn no_plan(needed: bool) {
 }
 
 /// The beliefs that change next, or the protocol message that is sent, are the caller's doing.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 #[track_caller]
 pub fn acting() {
     if is_on() {
@@ -106,7 +106,7 @@ pub(crate) fn belief_changed(added: bool, fact: Item) -> Option<EventId> {
 }
 
 /// Whether anyone listens to this agent's world. The caller need not be in a turn.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(crate) fn is_heard(agent: &crate::mail::cell::Identity) -> bool {
     context::anyone() && agent.world.listeners.any()
 }

@@ -18,7 +18,7 @@ struct Open {
 }
 
 impl Span {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn adopt(goal: impl FnOnce() -> Option<Item>) -> Self {
         Self(if context::is_on() {
             goal().and_then(|goal| Open::new(goal, context::get()))
@@ -28,7 +28,7 @@ impl Span {
     }
 
     /// The goal's plan has called the same goal as its last step.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn go_on(&mut self, goal: impl FnOnce() -> Item) {
         if let Some(mut last) = self.0.take() {
             std::hint::cold_path();
@@ -40,14 +40,14 @@ impl Span {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn set_running(&mut self, running: bool) {
         if let Some(open) = &mut self.0 {
             open.set_running(running);
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn end(&mut self, failure: Option<&Failure>) {
         if let Some(open) = self.0.take() {
             open.end(failure.cloned());

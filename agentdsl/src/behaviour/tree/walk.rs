@@ -77,7 +77,7 @@ impl<'a, A: Agent, B: Tree<A>> Walk<'a, A, B> {
     }
 
     /// Most nodes are leaves, which so cost no call.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn tick(&mut self, node: usize, cx: &mut Context<'_>) -> Tick {
         let kind = Self::NODES[node].kind;
         let starts = kind == Kind::Check || !self.status.is_running(node);

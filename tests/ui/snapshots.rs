@@ -2,5 +2,5 @@
 
 #[test]
 fn each_mistake_is_reported_as_its_snapshot_shows() {
-    trybuild::TestCases::new().compile_fail("tests/ui/*/*.rs");
+    trybuild::TestCases::new().compile_fail("*/*.rs");
 }
