@@ -5,6 +5,7 @@
 
 use std::any::type_name;
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 /// The value to show.
 pub struct Show<'a, T>(pub &'a T);
@@ -50,7 +51,9 @@ pub fn shown(value: &dyn fmt::Debug) -> String {
     }
 
     let mut text = Limited(String::new());
-    if fmt::write(&mut text, format_args!("{value:?}")).is_err() {
+    // A panic has been printed by the hook. Being looked at must not end an agent.
+    let write = AssertUnwindSafe(|| fmt::write(&mut text, format_args!("{value:?}")));
+    if !matches!(catch_unwind(write), Ok(Ok(()))) {
         text.0.push('…');
     }
     text.0

@@ -331,3 +331,25 @@ fn events_feed_tracing() {
     let log = std::fs::read_to_string(log).unwrap();
     assert!(log.contains("agentdsl::trace: believed open agent=ann id=4 cause=3"), "{log}");
 }
+
+#[test]
+fn a_debug_that_panics_ends_no_agent() {
+    struct Brittle;
+
+    impl std::fmt::Debug for Brittle {
+        fn fmt(&self, _: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            panic!("it cannot be shown")
+        }
+    }
+
+    agent! {
+        struct Juggler;
+        start => self.raise(Brittle)?,
+        on Brittle => {}
+    }
+
+    let mut sim = recording();
+    sim.spawn("juggler", Juggler::new()).unwrap();
+    sim.run().unwrap();
+    sim.trace().assert_has(trace::received::<Brittle>());
+}

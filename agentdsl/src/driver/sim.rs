@@ -128,7 +128,7 @@ impl Sim {
     }
 
     /// From now on, has the seed decide which ready agent runs next, and for how many steps.
-    /// Otherwise they take turns in the order in which they were woken.
+    /// Otherwise their order is fixed.
     pub fn shuffle(&mut self) {
         self.shuffle = Some(Shuffle::new(self.world.seed_for(u64::MAX)));
     }

@@ -82,7 +82,9 @@ async fn post(visit: &Visit) -> Served {
         (Posted::Asked(answer), _) => match visit.patiently(answer).await?? {
             Answer::Json(bytes) => Ok(respond(JSON, bytes)),
             #[cfg(feature = "rdf")]
-            Answer::Graph(graph) => visit.give_graph(graph).await,
+            // The plan has run, so this must not look like a refusal that is worth sending again.
+            Answer::Graph(graph) => (visit.give_graph(graph).await)
+                .map_err(|why| Problem { status: StatusCode::INTERNAL_SERVER_ERROR, ..why }),
         },
     }
 }

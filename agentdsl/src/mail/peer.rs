@@ -143,6 +143,7 @@ impl Peer {
 
     #[cold]
     pub(crate) fn report(&self, failure: Failure) {
+        crate::runtime::turn::with(|turn| turn.reported.set(Some(failure.kind())));
         if let Some(cell) = &self.0 {
             if hooks::is_heard(cell.identity()) {
                 hooks::about(self, failure.location(), What::Reported { failure: failure.clone() });

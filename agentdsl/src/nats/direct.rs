@@ -17,7 +17,7 @@ pub(super) async fn serve(station: Arc<Station>, client: Client, mut parcels: Su
         if Label::on(&message).is_none_or(|label| seen.admit(label)) {
             for line in parcel::lines(&message.payload) {
                 if let Some(frame) = parcel::read(exchange, line) {
-                    exchange.receive(frame, None, Some(station.track(drop))).await;
+                    exchange.receive(frame, None, Some(station.track(drop).only_once())).await;
                 }
             }
         }

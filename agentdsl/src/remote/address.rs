@@ -10,6 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::exchange::Exchange;
+use crate::show::TypeName;
 use crate::{Addr, Agent, Peer, Recipient};
 
 thread_local! {
@@ -90,6 +91,17 @@ impl<'de, M: Send + 'static, R: Send + 'static> Deserialize<'de> for Recipient<M
         match read(deserializer, None)? {
             // A node that only passes the address on need not know the type.
             Peer(Some(cell)) if cell.identity().abroad().is_some() => Ok(Self::distant(cell)),
+            // Or else its sender could have a marked plan pass a message to one that is not.
+            local
+                if !CONTEXT.with_borrow(|it| {
+                    it.iter().any(|it| it.catalogue().is_marked::<M>(&local))
+                }) =>
+            {
+                Err(D::Error::custom(format!(
+                    "`{local}` does not mark `{}` as `#[remote]`",
+                    TypeName::of::<M>()
+                )))
+            }
             local => local.replying().map_err(|why| D::Error::custom(why.cause())),
         }
     }

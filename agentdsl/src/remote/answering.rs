@@ -7,8 +7,8 @@ use std::task::{Context, Poll, Wake, Waker};
 
 use serde::Serialize;
 
+use super::call::Call;
 use super::exchange::Exchange;
-use super::inbound::Call;
 use crate::mail::reply;
 use crate::sync::lock;
 use crate::{Ask, Failure, FailureKind, Peer, Responder};

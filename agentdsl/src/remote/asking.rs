@@ -22,6 +22,8 @@ struct Asking {
     read: Arc<Read>,
     asker: Peer,
     to: Peer,
+    /// The network has taken charge of it. Until then it may be lost, which has to be reported.
+    is_accepted: bool,
 }
 
 impl Askings {
@@ -59,13 +61,20 @@ impl Exchange {
         // Those that nobody waits for any more may never be answered.
         let is_due = open.len() == open.capacity();
         let abandoned = Vec::from_iter(
-            is_due.then(|| open.extract_if(|_, it| it.answer.is_abandoned())).into_iter().flatten(),
+            is_due
+                .then(|| open.extract_if(|_, it| it.is_accepted && it.answer.is_abandoned()))
+                .into_iter()
+                .flatten(),
         );
         if is_due {
             open.reserve(open.len());
         }
-        open.insert(id, Asking { answer, read, asker, to });
+        open.insert(id, Asking { answer, read, asker, to, is_accepted: false });
         abandoned.into_iter().for_each(|(_, it)| it.fail(cancelled()));
+    }
+
+    pub(super) fn note_accepted(&self, id: u64) {
+        lock(&self.askings).open.get_mut(&id).into_iter().for_each(|it| it.is_accepted = true);
     }
 
     fn take_request(&self, id: u64, is_it: impl FnOnce(&Asking) -> bool) -> Option<Asking> {

@@ -6,10 +6,10 @@ use std::sync::{Arc, PoisonError, RwLockReadGuard};
 
 use serde_json::value::RawValue;
 
+use super::call::Call;
 use super::codec::Portable;
 use super::exchange::Exchange;
 use super::frame::Verb;
-use super::inbound::Call;
 use crate::goal::pursuit;
 use crate::mail::cell::Cell;
 use crate::mail::letter::{self, Letter};
@@ -78,6 +78,11 @@ impl Catalogue {
 
     pub(super) fn is_reachable(&self, local: &Peer) -> bool {
         self.kind_of(local).is_some_and(|items| !items.0.is_empty())
+    }
+
+    pub(super) fn is_marked<M: 'static>(&self, local: &Peer) -> bool {
+        self.kind_of(local).is_some()
+            && self.outbound(local, Verb::Send, TypeId::of::<M>()).is_some()
     }
 
     pub(super) fn kind_of(&self, agent: &Peer) -> Option<&Arc<Items>> {

@@ -1,6 +1,6 @@
 //! What stands between one transport and the agents of one system.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Display;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -60,6 +60,8 @@ pub struct Exchange {
     pub(super) askings: Mutex<Askings>,
     pub(super) answerings: Mutex<Answerings>,
     pub(crate) spaces: Spaces,
+    /// The agents whose backlogs have been full for too long, by id.
+    pub(super) stalled: Mutex<BTreeSet<u64>>,
     pub(crate) complaints: Arc<Complaints>,
     /// The remote providers that have been put in the directory, by service and address.
     listed: Mutex<HashMap<(String, String), Peer>>,
@@ -91,6 +93,7 @@ impl Exchange {
             askings: Mutex::new(Askings::new(run)),
             answerings: Mutex::default(),
             spaces: Spaces::default(),
+            stalled: Mutex::default(),
             complaints: Complaints::new(me.clone()),
             me,
             listed: Mutex::default(),

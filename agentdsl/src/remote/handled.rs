@@ -1,15 +1,17 @@
 //! Tells a transport that can deliver a frame again when it no longer needs to.
 
+use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 
 use super::exchange::Exchange;
-use crate::Peer;
 use crate::mail::cell::Signal;
 use crate::mail::reply::Arrival;
-use crate::runtime::turn::NOBODY;
+use crate::runtime::plan::Plan;
+use crate::runtime::turn::{self, NOBODY};
 use crate::runtime::world::World;
 use crate::show::opaque_debug;
 use crate::sync::lock;
+use crate::{FailureKind, Peer};
 
 /// What came of a frame that was received.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,13 +26,21 @@ pub enum Fate {
 /// A call that is made once, from any thread, with a frame's [`Fate`].
 pub struct Handled {
     call: Option<Box<dyn FnOnce(Fate) + Send>>,
-    world: Arc<World>,
+    /// Absent if the frame cannot be delivered again.
+    world: Option<Arc<World>>,
 }
 
 impl Handled {
     /// The call must not block.
     pub fn new(exchange: &Exchange, call: impl FnOnce(Fate) + Send + 'static) -> Self {
-        Self { call: Some(Box::new(call)), world: exchange.world.clone() }
+        Self { call: Some(Box::new(call)), world: Some(exchange.world.clone()) }
+    }
+
+    /// For a frame that cannot be delivered again, so that its sender hears of a shutdown.
+    #[must_use]
+    pub fn only_once(mut self) -> Self {
+        self.world = None;
+        self
     }
 
     pub(super) fn settle(mut self) {
@@ -43,7 +53,24 @@ impl Handled {
 
     /// Whether dropping it leaves the frame to be delivered again.
     pub(super) fn is_interrupted(&self) -> bool {
-        self.world.is_shutting_down()
+        self.world.as_ref().is_some_and(|world| world.is_shutting_down())
+    }
+
+    /// Whether the frame will be delivered again, as its plan failed only because others stopped.
+    pub(super) fn is_cut_short_by(&self, failure: FailureKind) -> bool {
+        matches!(failure, FailureKind::Cancelled | FailureKind::Undelivered)
+            && self.is_interrupted()
+    }
+
+    /// Settles it once the plan has ended.
+    pub(super) async fn settle_after(self, mut plan: Plan) {
+        let reported = poll_fn(|cx| {
+            turn::with(|turn| turn.reported.take());
+            plan.as_mut().poll(cx).map(|()| turn::with(|turn| turn.reported.take()))
+        });
+        if !reported.await.is_some_and(|failure| self.is_cut_short_by(failure)) {
+            self.settle();
+        }
     }
 
     /// Settles it once the agent has handled the mail that it has now.

@@ -7,6 +7,7 @@
 mod address;
 mod answering;
 mod asking;
+mod call;
 mod catalogue;
 pub(crate) mod codec;
 mod exchange;

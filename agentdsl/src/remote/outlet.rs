@@ -27,7 +27,7 @@ impl Outlet {
         let Exchange { load, limits, .. } = &*self.exchange;
         match () {
             () if self.exchange.is_closed() => Err(Refusal::Stopped),
-            () if load.is_full(limits) || self.link.is_full() => Err(Refusal::Full),
+            () if load.is_over(limits, 1) || self.link.is_full() => Err(Refusal::Full),
             () => Ok(()),
         }
     }

@@ -63,6 +63,7 @@ impl Ticket {
     /// The network has taken charge of the frame.
     pub fn accepted(mut self) {
         match self.waiting.take() {
+            Some(Waiting::Asker(id)) => self.exchange.note_accepted(id),
             Some(Waiting::Receipt(receipt)) => receipt.reply(()),
             Some(Waiting::Request(Some(handled))) => handled.settle(),
             _ => {}
@@ -121,8 +122,9 @@ pub(super) struct Load {
 }
 
 impl Load {
-    pub(super) fn is_full(&self, limits: &Limits) -> bool {
-        self.frames.load(SeqCst) >= limits.queue || self.bytes.load(SeqCst) >= limits.queue_bytes
+    pub(super) fn is_over(&self, limits: &Limits, times: usize) -> bool {
+        self.frames.load(SeqCst) / times >= limits.queue
+            || self.bytes.load(SeqCst) / times >= limits.queue_bytes
     }
 
     pub(super) fn poll_until(

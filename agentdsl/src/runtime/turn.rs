@@ -14,7 +14,7 @@ use super::running::Task;
 use super::world::World;
 use crate::mail::cell::{AnyCell, Identity};
 use crate::trace::context::{self, Tracing};
-use crate::{Failure, Peer};
+use crate::{Failure, FailureKind, Peer};
 
 /// How many times an intention may find a wait already over before it gives way.
 pub(crate) const FUEL: u32 = 256;
@@ -65,6 +65,8 @@ pub(crate) struct Turn {
     /// `defer` blocks that were dropped while a plan held the baton.
     pub late: RefCell<Vec<Late>>,
     pub tracing: Tracing,
+    /// The kind of the last failure that this thread reported.
+    pub reported: Cell<Option<FailureKind>>,
 }
 
 pub(crate) type Late = Box<dyn FnOnce(&mut dyn Any)>;
@@ -103,6 +105,7 @@ impl Turn {
             starved: RefCell::new(Vec::new()),
             late: RefCell::new(Vec::new()),
             tracing: Tracing::new(),
+            reported: Cell::new(None),
         }
     }
 

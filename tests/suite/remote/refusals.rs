@@ -1,6 +1,7 @@
 //! What does not cross, and who hears of it.
 
 use agentdsl::prelude::*;
+use agentdsl::remote::transport::{Frame, Handled};
 use serde_json::json;
 
 use super::mail::{Clerk, Double, Note, Secret, clerk};
@@ -139,4 +140,98 @@ async fn senders_wait_for_the_network_and_hear_what_it_lost() {
     here.exchange.end();
     assert!(unanswered.await.unwrap_err().to_string().ends_with("the node has closed"));
     assert!(!ann.peer().is_alive() && ann.send(note()).is_err());
+}
+
+#[tokio::test]
+async fn each_lost_request_is_reported_though_nobody_waits_for_it() {
+    let wire = Wire::default();
+    let mut here = wire.process("here");
+    let ann = here.network.addr::<Clerk>("away/ann").unwrap();
+    (0..99).for_each(|_| drop(ann.achieve(clerk::goal::Nap)));
+    wire.take_stranded().into_iter().for_each(|(_, ticket)| ticket.failed("the link broke"));
+    assert_eq!(here.reports.so_far().len(), 99);
+}
+
+#[tokio::test]
+async fn a_strangers_requests_cannot_grow_the_queue_without_limit() {
+    let wire = Wire::default();
+    let here = wire.process("here");
+    here.network.know::<Clerk>();
+    let ann = here.system.spawn("ann", Clerk::new(Lines::new().0)).unwrap();
+    for id in 0..5 * LIMITS.queue {
+        let ask = json!({ "do": "send", "to": "here/ann", "from": "away/eve", "name": "double", "id": id, "value": 1 });
+        here.exchange.receive(serde_json::from_str(&ask.to_string()).unwrap(), None, None).await;
+    }
+    ann.ask(Double(1)).await.unwrap();
+    let stranded = wire.take_stranded();
+    let replies = stranded.iter().filter(|(json, _)| json.starts_with(r#"{"do":"reply""#)).count();
+    assert_eq!((replies, stranded.len()), (2 * LIMITS.queue, 4 * LIMITS.queue));
+}
+
+#[tokio::test]
+async fn an_address_in_a_message_does_not_lead_to_a_plan_that_is_not_marked() {
+    agent! {
+        struct Vault;
+        on Note(_) => unreachable!(),
+    }
+
+    let wire = Wire::default();
+    let mut here = wire.process("here");
+    here.network.know::<Clerk>().know::<Vault>();
+    here.system.spawn("ann", Clerk::new(Lines::new().0)).unwrap();
+    here.system.spawn("vault", Vault::new()).unwrap();
+    let value = json!({ "to": "here/vault", "copy": "here/ann" });
+    wire.inject(
+        "here",
+        json!({ "do": "send", "to": "here/ann", "name": "Forward", "value": value }),
+    );
+    let report = here.reports.next().await;
+    assert!(report.contains("`vault` does not mark `Note` as `#[remote]`"), "{report}");
+}
+
+agent! {
+    struct Porter;
+    #[remote] on Note(_) => {
+        let helper = self.spawn_unnamed(Porter::new())?;
+        helper.ask(Secret).await?;
+    }
+    on Secret => self.sleep(hours(1)).await,
+}
+
+fn note_for_porter() -> Frame {
+    let note = json!({ "do": "send", "to": "here/porter", "from": "away/ann", "name": "Note", "value": "" });
+    serde_json::from_str(&note.to_string()).unwrap()
+}
+
+#[tokio::test]
+async fn a_frame_whose_plan_a_shutdown_cuts_short_comes_again_or_else_is_bounced() {
+    let wire = Wire::default();
+    let (here, (log, mut fates)) = (wire.process("here"), Lines::new());
+    here.network.know::<Porter>();
+    here.system.spawn("porter", Porter::new()).unwrap();
+    let handled = || {
+        let log = log.clone();
+        Handled::new(&here.exchange, move |fate| log.say(format!("{fate:?}")))
+    };
+    here.exchange.receive(note_for_porter(), None, Some(handled())).await;
+    while here.system.population() < 2 {
+        tokio::task::yield_now().await;
+    }
+    here.system.shutdown().await;
+    assert_eq!((fates.next().await, wire.take_stranded().len()), ("Interrupted".into(), 0));
+
+    here.exchange.receive(note_for_porter(), None, Some(handled().only_once())).await;
+    assert!(wire.take_stranded()[0].0.contains("there is no such agent"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_full_agent_holds_up_the_node_only_once() {
+    let wire = Wire::default();
+    let here = wire.process_on("here", System::with_config(agentdsl::Config::default().backlog(1)));
+    here.network.know::<Porter>();
+    here.system.spawn("porter", Porter::new()).unwrap();
+    for _ in 0..5 {
+        here.exchange.receive(note_for_porter(), None, None).await;
+    }
+    assert_eq!((here.system.now().as_secs(), wire.take_stranded().len()), (30, 4));
 }

@@ -28,7 +28,11 @@ pub struct Process {
 
 impl Wire {
     pub fn process(&self, name: &'static str) -> Process {
-        let (system, (log, reports)) = (System::new(), Lines::new());
+        self.process_on(name, System::new())
+    }
+
+    pub fn process_on(&self, name: &'static str, system: System) -> Process {
+        let (log, reports) = Lines::new();
         system.on_report(move |it| log.say(format!("{}: {}", it.agent, it.failure.cause())));
         let exchange = Exchange::new(&system, name, LIMITS, End(self.clone(), name));
         let (sender, mut frames) = unbounded_channel::<String>();
