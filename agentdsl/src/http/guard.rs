@@ -1,15 +1,17 @@
 //! Whether a request may be served at all.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 
 use axum::extract::ConnectInfo;
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
+use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
 use axum::http::{StatusCode, Uri};
 use constant_time_eq::constant_time_eq;
 
 use super::config::{Access, Config};
 use super::problem::Problem;
+pub(super) use crate::loopback::host;
+use crate::loopback::{is_from_another_site, is_loopback, is_loopback_name};
 
 pub(super) fn admit(request: &Parts, config: &Config) -> Result<(), Problem> {
     let host = host(request);
@@ -28,23 +30,12 @@ pub(super) fn admit(request: &Parts, config: &Config) -> Result<(), Problem> {
         Access::Loopback if is_from_afar(request) => {
             return forbid(format!("this service is for loopback only; {OPEN_IT}"));
         }
-        // A stranger's name can be made to resolve to this machine, and then it is the same origin.
-        Access::Loopback if !is_own(host, is_loopback) && !is_public(host) => {
+        Access::Loopback if !is_loopback_name(host) && !is_public(host) => {
             return forbid(format!("`{host}` is not a loopback name; {OPEN_IT}"));
         }
         Access::Loopback | Access::Anyone => {}
     }
-    let is_foreign = match request.headers.get(ORIGIN) {
-        Some(origin) => {
-            let origin = origin.to_str().ok().and_then(|it| it.split_once("://"));
-            !origin.is_some_and(|(_, it)| is_public(it) || (it == host && is_own(host, |_| true)))
-        }
-        None => {
-            let site = request.headers.get("sec-fetch-site");
-            !request.method.is_safe() && site.is_some_and(|it| it != "same-origin" && it != "none")
-        }
-    };
-    if is_foreign {
+    if is_from_another_site(request, is_public) {
         return forbid("another site's page cannot use this service".into());
     }
     Ok(())
@@ -52,24 +43,6 @@ pub(super) fn admit(request: &Parts, config: &Config) -> Result<(), Problem> {
 
 pub(super) const OPEN_IT: &str =
     "to serve others, give `http::Config` a `token`, or make it `open_to_anyone`";
-
-/// The host and port that the client asked for.
-pub(super) fn host(request: &Parts) -> &str {
-    let header = || request.headers.get(HOST).map(|host| host.to_str().unwrap_or_default());
-    request.uri.authority().map(|it| it.as_str()).or_else(header).unwrap_or("localhost")
-}
-
-pub(super) fn is_loopback(address: IpAddr) -> bool {
-    address.to_canonical().is_loopback()
-}
-
-/// Whether the host is `localhost` or an address that `accepts`, which no DNS server can change.
-fn is_own(host: &str, accepts: fn(IpAddr) -> bool) -> bool {
-    let is_port = |(_, port): &(&str, &str)| port.bytes().all(|byte| byte.is_ascii_digit());
-    let name = host.rsplit_once(':').filter(is_port).map_or(host, |(name, _)| name);
-    name.eq_ignore_ascii_case("localhost")
-        || name.trim_matches(['[', ']']).parse().is_ok_and(accepts)
-}
 
 /// A server that has the router nested in it may say who its client is.
 fn is_from_afar(request: &Parts) -> bool {

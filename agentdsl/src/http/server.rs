@@ -8,7 +8,8 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use super::config::Access;
-use super::{Service, ServiceError, guard};
+use super::{Service, ServiceError};
+use crate::loopback::is_loopback;
 
 /// A [`Service`] that is listening. Dropping it stops that, and leaves the agents running.
 #[derive(Debug)]
@@ -30,7 +31,7 @@ impl Service {
     pub async fn bind(&self, address: impl ToSocketAddrs) -> Result<Server, ServiceError> {
         let addresses: Vec<_> = lookup_host(address).await?.collect();
         if self.0.config.access == Access::Loopback
-            && let Some(exposed) = addresses.iter().find(|it| !guard::is_loopback(it.ip()))
+            && let Some(exposed) = addresses.iter().find(|it| !is_loopback(it.ip()))
         {
             return Err(ServiceError::NotLoopback(*exposed));
         }
