@@ -2,8 +2,11 @@
 //!
 //! In a terminal you can watch them: `$` is gold, `#` the depot, and a capital letter a miner with
 //! a full sack. Anywhere else, only the last frame is drawn.
+//!
+//! With `--features inspector`, `-- --inspect` shows their minds in the browser instead.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
 use std::io::{IsTerminal, stdout};
 
 use agentdsl::prelude::*;
@@ -29,18 +32,21 @@ fn anywhere(rng: &mut agentdsl::Rng) -> Cell {
     (rng.i32(0..WIDTH), rng.i32(0..HEIGHT))
 }
 
+#[derive(Debug)]
 enum Action {
     StepTowards(Cell),
     Dig,
     Unload,
 }
 
+#[derive(Debug)]
 struct Sight {
     at: Cell,
     gold: Vec<Cell>,
 }
 
 /// Asks a miner how many steps it would need to get to a cell.
+#[derive(Debug)]
 struct Bid(Cell);
 
 agent! {
@@ -152,14 +158,35 @@ agent! {
     }
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut sim = Sim::new(1849);
+fn main() -> Result<(), Box<dyn Error>> {
+    let sim = Sim::new(1849);
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [] => watch(sim),
+        #[cfg(feature = "inspector")]
+        [flag] if flag == "--inspect" => inspect(sim),
+        _ => Err("usage: gold_miners [--inspect], which needs `--features inspector`".into()),
+    }
+}
+
+fn open_mine(sim: &Sim) -> Result<Addr<Field>, Box<dyn Error>> {
     let field = sim.spawn("field", Field::new())?;
     let leader = sim.spawn("leader", Leader::new())?;
     for name in ["ada", "ben", "cal", "dot"] {
         sim.spawn(name, Miner::new(field.clone(), leader.clone()))?;
     }
+    Ok(field)
+}
 
+#[cfg(feature = "inspector")]
+fn inspect(mut sim: Sim) -> Result<(), Box<dyn Error>> {
+    let inspector = agentdsl::inspector::Inspector::serve(&sim)?;
+    open_mine(&sim)?;
+    println!("The miners are paused. Set them going at {}", inspector.url());
+    inspector.keep_running(&mut sim)
+}
+
+fn watch(mut sim: Sim) -> Result<(), Box<dyn Error>> {
+    let field = open_mine(&sim)?;
     while sim.peek(&field).banked < NUGGETS {
         assert!(sim.now() < minutes(2), "the miners should have finished by now");
         sim.run_for(STEP)?;

@@ -3,6 +3,8 @@
 //! `cargo run --release --example market` runs on Tokio. Add `-- --seed 7` for a simulation on
 //! virtual time, which gives the same account every time. `market_nats` runs the same agents in
 //! three processes.
+//!
+//! With `--features inspector`, `-- --inspect` shows a simulation in the browser.
 
 #[path = "market/agents.rs"]
 mod agents;
@@ -30,17 +32,36 @@ macro_rules! open_market {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => on_tokio(),
-        [flag, seed] if flag == "--seed" => {
-            let mut sim =
-                Sim::new(seed.parse().map_err(|_| format!("`{seed}` is not a whole number"))?);
+        ["--seed", seed] => {
+            let mut sim = seeded(seed)?;
             let shopping = open_market!(sim);
             sim.block_on(shopping)??;
             Ok(sim.shutdown()?)
         }
-        _ => Err("usage: market [--seed N]".into()),
+        ["--inspect"] => inspect(Sim::new(7)),
+        ["--seed", seed, "--inspect"] | ["--inspect", "--seed", seed] => inspect(seeded(seed)?),
+        _ => Err("usage: market [--seed N] [--inspect]".into()),
     }
+}
+
+fn seeded(seed: &str) -> Result<Sim, String> {
+    seed.parse().map(Sim::new).map_err(|_| format!("`{seed}` is not a whole number"))
+}
+
+#[cfg(feature = "inspector")]
+fn inspect(mut sim: Sim) -> Result<(), Box<dyn Error>> {
+    let inspector = agentdsl::inspector::Inspector::serve(&sim)?;
+    let _shopping = open_market!(sim);
+    println!("The market is paused. Step through it at {}", inspector.url());
+    inspector.keep_running(&mut sim)
+}
+
+#[cfg(not(feature = "inspector"))]
+fn inspect(_: Sim) -> Result<(), Box<dyn Error>> {
+    Err("`--inspect` needs `--features inspector`".into())
 }
 
 #[tokio::main]
