@@ -127,8 +127,10 @@ impl Live {
             question.seen = Seen::default();
         }
         // First, so that whatever is shown as paused has all that led up to the pause.
-        let (status, idle, time) =
-            self.gate.as_ref().map_or(("live", false, self.world.driver.now()), |gate| gate.status());
+        let (status, idle, time) = self
+            .gate
+            .as_ref()
+            .map_or(("live", false, self.world.driver.now()), |gate| gate.status());
         let mut everyone = self.world.everyone();
         everyone.sort_unstable_by_key(Peer::id);
         let (population, mut update) = (everyone.len(), Update::default());

@@ -115,6 +115,8 @@ pub(super) fn recipients(event: &Event) -> &[Peer] {
 /// What went wrong, if this is the event that counts it as one of the agent's failures.
 pub(super) fn failure(event: &Event) -> Option<&Failure> {
     match &event.what {
+        // The plans that a failure climbs through are not counted again.
+        What::PlanFailed { failure } if failure.stack().iter().any(|it| it.plan.is_some()) => None,
         What::PlanFailed { failure } | What::Reported { failure } => Some(failure),
         _ => None,
     }
@@ -128,7 +130,10 @@ fn arrow(event: &Event) -> Option<(&[Peer], String)> {
         }
         What::Answered { failure: None, .. } => "answer".into(),
         What::Answered { failure: Some(why), .. } => format!("failed: {}", cut(why.cause())),
-        What::Emitted { step, .. } => step.to_string(),
+        What::Emitted { step, .. } => {
+            let text = step.to_string();
+            text.split_once('/').map_or(&*text, |(_protocol, message)| message).into()
+        }
         _ => return None,
     };
     Some((recipients(event), label))

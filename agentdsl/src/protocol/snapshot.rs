@@ -54,7 +54,11 @@ impl<A: Program> Roles<A> {
 /// The enactment that the keys of `instance` name.
 fn describe(store: &RoleStore, instance: &Instance) -> Enactment {
     let (schema, cast, own) = (store.schema, &instance.cast, instance.schema());
-    let known = store.history.knowledge(cast, |key| instance.key(key), &[]);
+    let mut known = store.history.knowledge(cast, |key| instance.key(key), &[]);
+    // What a child has bound is listed with the child.
+    known
+        .0
+        .retain(|it| it.schema().encloses(own) || !it.schema().keys().any(|key| own.has_key(key)));
     let is_known = |parameter: usize| known.of(parameter).is_some();
     let player = |role: usize| cast.players[role].port.peer().to_string();
 

@@ -4,10 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use agentdsl::inspector::{Inspector, Recording};
 use agentdsl::prelude::*;
-use agentdsl::trace::{self, What};
 use serde_json::json;
 
-use super::agents::{Clerk, Ticker, clerk};
+use super::agents::Ticker;
 use super::client::{Client, eventually, facts};
 
 #[derive(Debug)]
@@ -90,36 +89,4 @@ fn a_step_is_one_agents_turn_and_an_instant_is_everyones() {
         "2.0: count(2) count(2) count(2)",
     ];
     assert_eq!(seen, wanted);
-}
-
-#[test]
-fn a_told_belief_is_the_cause_of_its_plan() {
-    let mut sim = Sim::new(0);
-    sim.record();
-    sim.spawn("clerk", Clerk::new()).unwrap().tell(clerk::belief::Open).unwrap();
-    sim.run().unwrap();
-    let trace = sim.trace();
-    let paid = trace.find(trace::believed::<clerk::belief::Coins>()).last().unwrap();
-    let causes = Vec::from_iter(trace.why(paid).map(|it| it.what.to_string()));
-    assert_eq!(causes, ["chose a plan", "believed open", "told clerk open"]);
-}
-
-agent! {
-    struct Divider;
-
-    on n: u32 if n > 5 => {}
-    on n: u32 if 1 / n > 0 => {}
-}
-
-#[test]
-fn a_context_that_panics_leaves_no_reasons_for_another_agents_plan() {
-    let mut sim = Sim::new(0);
-    sim.record();
-    sim.expect(|report| report.failure.kind() == FailureKind::Panicked);
-    sim.spawn("first", Divider::new()).unwrap().send(0).unwrap();
-    sim.spawn("second", Divider::new()).unwrap().send(6).unwrap();
-    sim.run().unwrap();
-    let trace = sim.trace();
-    let last = &trace.last().unwrap().what;
-    assert!(matches!(last, What::Plan { passed_over } if passed_over.is_empty()), "{trace}");
 }

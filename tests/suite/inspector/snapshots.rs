@@ -144,3 +144,66 @@ async fn an_agent_that_holds_the_only_thread_does_not_hang_the_page() {
     );
     assert!(agent.peer().is_alive());
 }
+
+agent! {
+    struct Recluse;
+
+    belief stage: u32 = 0;
+
+    #[atomic]
+    start => {
+        self.sleep(secs(1)).await;
+        +stage(1);
+    }
+}
+
+#[test]
+fn an_agent_in_an_atomic_wait_is_read_once_that_is_over() {
+    let mut sim = Sim::new(0);
+    sim.spawn("recluse", Recluse::new()).unwrap();
+    assert_eq!(late_snapshot(&sim, 1), Value::Null);
+    sim.run().unwrap();
+    assert_eq!(facts(&late_snapshot(&sim, 1)), ["stage(1)"]);
+}
+
+protocol! {
+    Order {
+        roles Shop, Packer
+        parameters out order: u32 key, out item: u32 key, out address: String, out packed: bool
+
+        Shop -> Packer: open[out order, out address]
+        Shop -> Packer: add[in order, out item]
+        Packer -> Shop: pack[in order, in item, out packed]
+    }
+}
+
+agent! {
+    struct Shop;
+    plays order::Shop;
+
+    on enabled order::Open(form) => self.emit(form.order(1).address("pier"))?,
+    on enabled order::Add(form) => for item in [5, 6] {
+        self.emit(form.clone().item(item))?;
+    }
+}
+
+agent! {
+    struct Packer;
+    plays order::Packer;
+}
+
+#[test]
+fn each_child_enactment_is_listed_apart_from_its_parent() {
+    let mut sim = Sim::new(0);
+    let shop = sim.spawn("shop", Shop::new()).unwrap();
+    let packer = sim.spawn("packer", Packer::new()).unwrap();
+    let space = Space::<order::Protocol>::new("depot");
+    space.cast(order::Shop, &shop).cast(order::Packer, &packer).open().unwrap();
+    sim.run_for(secs(1)).unwrap();
+
+    let listed = &late_snapshot(&sim, 2)["enactments"]["items"];
+    let items = column(listed, "parameters").into_iter().map(|it| &it[1]["value"]);
+    assert_eq!(json!(Vec::from_iter(items)), json!([null, "5", "6"]));
+    assert_eq!(json!(column(listed, "enabled")), json!([[], ["Order/pack"], ["Order/pack"]]));
+    assert_eq!(json!(column(listed, "awaited")), json!([[["Order/add", "shop"]], [], []]));
+}

@@ -4,8 +4,10 @@ import { action, el, seconds } from "./dom.js";
 
 /** @import { Entry, Model } from "./model.js" */
 
-/** Agents past this many share the last lane. */
+/** With more agents than this, all but the regular ones share the last lane. */
 const LANES = 7;
+/** How many of the messages a regular agent has a part in. */
+const REGULAR = 4;
 
 /**
  * @param {Model} model
@@ -16,8 +18,11 @@ const LANES = 7;
 export function sequenceChart(model, messages, agent, selected) {
   const parties = messages.flatMap((it) => [it.agent, ...(it.arrow?.to ?? [])]).reverse();
   const all = [...new Set(agent === undefined ? parties : [agent, ...parties])];
-  const own = all.slice(0, all.length > LANES ? LANES - 1 : LANES).sort((a, b) => a - b);
-  const count = Math.min(all.length, LANES);
+  const isRegular = (/** @type {number} */ id) =>
+    id === agent || parties.filter((it) => it === id).length >= REGULAR;
+  const own = all.length > LANES ? all.filter(isRegular).slice(0, LANES - 1) : [...all];
+  own.sort((a, b) => a - b);
+  const count = Math.min(all.length, own.length + 1);
   const lane = (/** @type {number} */ id) => (own.includes(id) ? own.indexOf(id) : count - 1);
   const percent = (/** @type {number} */ lanes) => `${(100 * lanes) / count}%`;
 

@@ -29,7 +29,7 @@ export class Feed {
   #last;
   /** What the last news was about. @type {{agent?: number, event?: number}} */
   #asked = {};
-  #refusal = "";
+  #outcome = "";
   /** Cuts the pause before the next question short. */
   #hurry = () => {};
   #isHurried = false;
@@ -38,9 +38,8 @@ export class Feed {
   constructor(view) {
     this.#view = view;
     view.onChoice = () => this.#refresh();
-    view.actions["stop-agent"] = (id) => this.#command({ stop_agent: Number(id) });
-    view.actions["stop-behaviour"] = (at) =>
-      this.#command({ stop_behaviour: this.#last?.behaviours[Number(at)] });
+    view.actions["stop-agent"] = (id) => this.#stop({ stop_agent: Number(id) });
+    view.actions["stop-behaviour"] = (number) => this.#stop({ stop_behaviour: Number(number) });
     const isRunning = () => this.#last?.status !== "paused";
     const run = () => this.#command({ sim: { run: Number(field("speed").value) || null } });
     byId("resume").onclick = () => (isRunning() ? this.#command({ sim: "pause" }) : run());
@@ -71,9 +70,15 @@ export class Feed {
   }
 
   /** @param {object} command */
-  async #command(command) {
+  #stop(command) {
+    const isPaused = this.#last?.status === "paused";
+    this.#command(command, isPaused ? "It will stop once the simulation goes on." : "");
+  }
+
+  /** @param {object} command */
+  async #command(command, confirmation = "") {
     const response = await post("command", [this.#last?.seen.run, command]);
-    this.#refusal = response && !response.ok ? `Not done: ${await response.text()}.` : "";
+    this.#outcome = response && !response.ok ? `Not done: ${await response.text()}.` : confirmation;
     this.#refresh();
   }
 
@@ -112,6 +117,7 @@ export class Feed {
     this.#last = news;
     if (news.roster) model.roster = new Set(news.roster);
     model.absorb(news.update);
+    model.switches = agent === this.#asked.agent ? news.behaviours : [];
     if (model.events.length > 2 * EVENTS_KEPT) {
       model.keepOnly([
         ...model.events.slice(-EVENTS_KEPT),
@@ -123,7 +129,7 @@ export class Feed {
     this.#view.draw();
 
     const notices = [
-      this.#refusal,
+      this.#outcome,
       news.idle && "No agent has anything left to do.",
       isBehind &&
         `Showing a sample of the history: ${counted(news.skipped, "event")} just went by.`,

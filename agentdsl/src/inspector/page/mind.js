@@ -20,19 +20,16 @@ export function drawMind(model, agent, selected, canStop) {
   const end = agent === undefined ? undefined : model.end(agent);
   const snapshot = agent === undefined ? undefined : model.snapshot(agent);
   drawTitle(model, agent, canStop && !end);
-  const unread =
-    "This agent cannot be read now. It is in an #[atomic] wait or a long step, has much mail to " +
-    "get through, or is only a reserved address.";
-  const kept = snapshot ? " This is how it last stood." : "";
-  const note = end ? `This agent has ${end.kind}.${kept}` : snapshot === null && unread;
-  fill("unread", note && el("p.note", note));
+  const note = agent !== undefined && remark(model, agent);
+  fill("remark", note && el("p.note", note));
 
   const isOwn = (/** @type {Entry} */ event) => agent === undefined || event.agent === agent;
   const changes = model.recent(1000, (it) => it.agent === agent && it.kind === "belief");
   card("beliefs", "Beliefs", snapshot ? beliefs(snapshot, changes, model.time) : []);
   card("goals", "Goals", snapshot ? goals(snapshot) : [], snapshot?.goals.cut);
   const running = snapshot?.behaviours.items.map((it, at) => {
-    const stop = canStop && !end && action("small.danger", "stop-behaviour", at, "Stop");
+    const number = model.switches[at];
+    const stop = number !== undefined && action("small.danger", "stop-behaviour", number, "Stop");
     return el("div.block", el("h3", it.name, el("span.spring"), stop), behaviourPicture(it));
   });
   card("behaviours", "Behaviours", running ?? [], snapshot?.behaviours.cut);
@@ -70,6 +67,25 @@ function drawTitle(model, agent, canStop) {
     el("span.spring"),
     agent !== undefined && canStop && action("danger", "stop-agent", agent, "Stop agent"),
   );
+}
+
+/**
+ * Why the cards are missing or out of date, if they are.
+ * @param {Model} model
+ * @param {number} agent
+ */
+function remark(model, agent) {
+  const [end, snapshot] = [model.end(agent), model.snapshot(agent)];
+  const stale = snapshot ? " This is how it was last seen." : "";
+  if (end) return `This agent has ${end.kind}.${stale}`;
+  if (model.agents.get(agent)?.kind === "remote") return "This agent is in another process.";
+  if (model.isUnreadable(agent)) {
+    return `This agent cannot be read now: it is in an #[atomic] wait or a long step, has much mail to get through, or is only a reserved address.${stale}`;
+  }
+  if (!snapshot) return undefined;
+  const { beliefs, goals, behaviours, enactments } = snapshot;
+  const isBlank = [beliefs, goals.items, behaviours.items, enactments.items].flat().length === 0;
+  return isBlank && "This agent has no beliefs, goals, behaviours or enactments now.";
 }
 
 /**
@@ -158,7 +174,7 @@ function enactment({ protocol, role, space, players, parameters, enabled, awaite
     ),
     line(
       "awaits",
-      awaited.map(([it, sender]) => el("code.fact.new", `${short(it)} from ${sender}`)),
+      awaited.map(([it, sender]) => el("code.fact.awaited", `${short(it)} from ${sender}`)),
     ),
   );
 }

@@ -61,12 +61,16 @@ export class Model {
   events = [];
   /** @type {Update["moments"]} */
   moments = [];
-  /** The one that is shown. */
+  /** On a live page, the number that stops each behaviour in sight. @type {number[]} */
+  switches = [];
+  /** The moment that is shown. */
   moment = 0;
   /** @type {Map<number, [number, number][]>} */
   #mailboxes = new Map();
-  /** @type {Map<number, [number, Snapshot | null][]>} */
+  /** @type {Map<number, [number, Snapshot][]>} */
   #snapshots = new Map();
+  /** @type {Map<number, [number, boolean][]>} */
+  #unreadable = new Map();
   /** Each agent's starts and ends. @type {Map<number, [number, Entry][]>} */
   #lives = new Map();
   /** @type {Map<number, [number, Entry][]>} */
@@ -82,12 +86,16 @@ export class Model {
     }
     const news = update.events.filter((event) => !this.event(event.id));
     if (news.length > 0) this.#setEvents(this.events.concat(news).sort((a, b) => a.id - b.id));
-    const table = expand(update.table);
-    const snapshot = (/** @type {number | null} */ place) =>
-      place === null ? null : /** @type {Snapshot} */ (table[place]);
     this.moments = update.moments;
     this.#mailboxes = byAgent(update.mailboxes);
-    this.#snapshots = byAgent(update.snapshots.map(([at, id, place]) => [at, id, snapshot(place)]));
+    this.#unreadable = byAgent(update.snapshots.map(([at, id, place]) => [at, id, place === null]));
+    const table = expand(update.table);
+    const snapshots = byAgent(
+      update.snapshots.flatMap(([at, id, place]) =>
+        place === null ? [] : [[at, id, /** @type {Snapshot} */ (table[place])]],
+      ),
+    );
+    if (snapshots.size > 0) this.#snapshots = snapshots;
   }
 
   /**
@@ -137,11 +145,16 @@ export class Model {
   }
 
   /**
-   * Null if the agent could not be read.
+   * The last that could be taken.
    * @param {number} agent
    */
   snapshot(agent) {
     return latest(this.#snapshots.get(agent), this.moment);
+  }
+
+  /** @param {number} agent */
+  isUnreadable(agent) {
+    return latest(this.#unreadable.get(agent), this.moment) ?? false;
   }
 
   /** @param {number} agent */

@@ -91,6 +91,7 @@ export class View {
   #select(agent) {
     this.agent = agent;
     this.#wanted = null;
+    this.model.switches = [];
     const query = agent === undefined ? "" : new URLSearchParams({ agent: this.model.name(agent) });
     location.replace(`#${query}`);
   }
