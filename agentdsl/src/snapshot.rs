@@ -1,7 +1,5 @@
 //! What one agent believes and is doing, as text. Taking a snapshot changes nothing in the agent.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-
 use serde::Serialize;
 
 use crate::Peer;
@@ -83,13 +81,8 @@ impl Beliefs {
         show: fn(&F::Row) -> String,
     ) {
         let rows = facts.0.candidates(View::Now, Probe::ALL);
-        self.0.push(Belief { name, derived, facts: rows.map(|row| text(|| show(row))).collect() });
+        self.0.push(Belief { name, derived, facts: rows.map(show).collect() });
     }
-}
-
-/// Runs a user's `Debug` or `Display`, whose panic must not end an agent that is only looked at.
-pub(crate) fn text(show: impl FnOnce() -> String) -> String {
-    catch_unwind(AssertUnwindSafe(show)).unwrap_or_else(|_| "(formatting this panicked)".into())
 }
 
 impl<T> Default for Listed<T> {

@@ -11,7 +11,7 @@ use super::Pursues;
 use super::control::{Control, Goals};
 use crate::runtime::turn;
 use crate::show::shown;
-use crate::snapshot::{Listed, MOST, text};
+use crate::snapshot::{Listed, MOST};
 use crate::sync::lock;
 use crate::trace::EventId;
 
@@ -51,7 +51,7 @@ pub(super) fn describe<A: Pursues<G>, G: Clone + Send + 'static>(
 ) -> Option<(Stamp, Goal)> {
     let shared = lock(&control.downcast_ref::<Control<G, A::Output>>()?.shared);
     let goal = Goal {
-        text: text(|| shown(A::show(&shared.goal))),
+        text: shown(A::show(&shared.goal)),
         status: format!("{:?}", shared.status()),
         adopted: shared.stamp.adopted.map(|id| id.0.get()),
     };

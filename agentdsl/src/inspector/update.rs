@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use super::table::Table;
 use crate::show::shown;
-use crate::snapshot::text;
 use crate::trace::{Ending, Event, Manner, What};
 use crate::{Exit, Failure, NodeStatus, Peer};
 
@@ -169,5 +168,5 @@ fn line(at: &Location<'_>) -> String {
 
 /// A failure's text is a user's, and may be of any length.
 fn cut(value: &(impl std::fmt::Display + ?Sized)) -> String {
-    text(|| shown(&format_args!("{value}")))
+    shown(&format_args!("{value}"))
 }

@@ -11,7 +11,6 @@ use super::schema::MessageSchema;
 use super::store::RoleStore;
 use crate::runtime::program::Program;
 use crate::show::shown;
-use crate::snapshot::text;
 
 /// One set of key values, so a child enactment is listed apart from its parent.
 #[derive(Serialize)]
@@ -81,9 +80,8 @@ fn describe(store: &RoleStore, instance: &Instance) -> Enactment {
         .filter(|(_, it)| it.ins().all(|needed| is_known(needed) || others_bind(needed)))
         .map(|(_, it)| (it.name, it.sender.map_or_else(|| "outside".into(), player)));
 
-    let print = |at: usize, value: &Value| {
-        text(|| shown(&fmt::from_fn(|f| (cast.space.print_key)(at)(value, f))))
-    };
+    let print =
+        |at: usize, value: &Value| shown(&fmt::from_fn(|f| (cast.space.print_key)(at)(value, f)));
     let is_visible =
         |at: usize| messages().any(|(_, it)| it.involves(store.role) && it.carries(at));
     let parameters = (0..schema.parameters.len()).filter(|at| is_known(*at) || is_visible(*at));

@@ -137,7 +137,7 @@ async fn an_agent_that_holds_the_only_thread_does_not_hang_the_page() {
 
     release.send(()).unwrap();
     let snapshot = client.answered_snapshot(1);
-    assert_eq!(facts(&snapshot)[..2], ["(formatting this panicked)", "seen(0)"]);
+    assert_eq!(facts(&snapshot)[..2], ["odd(…", "seen(0)"]);
     assert_eq!(
         (facts(&snapshot).len(), &snapshot["beliefs"][1]["facts"]["cut"]),
         (501, &json!(true))
