@@ -21,6 +21,8 @@ pages! {
     coming_from_ajan: "coming-from-ajan.md",
     #[cfg(feature = "http")]
     http: "http.md",
+    #[cfg(feature = "inspector")]
+    inspector: "inspector.md",
     #[cfg(feature = "rdf")]
     rdf: "rdf.md",
     #[cfg(feature = "nats")]

@@ -21,6 +21,10 @@ mod failure;
 mod goal;
 #[cfg(feature = "http")]
 pub mod http;
+#[cfg(feature = "inspector")]
+pub mod inspector;
+#[cfg(any(feature = "http", feature = "inspector"))]
+mod loopback;
 mod macros;
 mod mail;
 mod message;
@@ -35,6 +39,8 @@ pub mod remote;
 mod report;
 mod runtime;
 mod show;
+#[cfg(feature = "inspector")]
+mod snapshot;
 mod sync;
 mod time;
 pub mod trace;

@@ -19,6 +19,7 @@ pub use std::{fmt, format};
 
 pub use agentdsl_macros::{agent, behaviour, protocol};
 
+pub use crate::__if_inspected as if_inspected;
 pub use crate::behaviour::mailbox::Mailbox;
 pub use crate::behaviour::passes::{Passes, Schedule, leave_state, may_go_on, run_passes};
 pub use crate::behaviour::status::{Outline, Status};
@@ -65,6 +66,8 @@ pub use crate::runtime::mind::Mind;
 pub use crate::runtime::plan::{Chosen, LAST_RANK, body};
 pub use crate::runtime::program::{Event, Program};
 pub use crate::show::{Show, shown, shown_fact};
+#[cfg(feature = "inspector")]
+pub use crate::snapshot::Beliefs;
 pub use crate::trace::hooks::{Label, acting, chosen, rejected};
 pub use crate::{
     Accepts, Agent, Behaviour, Believes, Failure, Handle, Offers, Peer, Pursues, Pursuit, Reveals,
@@ -113,4 +116,20 @@ impl<M: Clone> CopiedToRestart for M {}
 /// A pre-emptive agent's copy of a message.
 pub fn copy_for_restart<M: CopiedToRestart>(message: &M) -> M {
     message.clone()
+}
+
+/// Keeps code that only snapshots need.
+#[cfg(feature = "inspector")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_inspected {
+    ($($code:tt)*) => { $($code)* };
+}
+
+/// Drops code that only snapshots need.
+#[cfg(not(feature = "inspector"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_inspected {
+    ($($code:tt)*) => {};
 }

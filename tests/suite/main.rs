@@ -3,6 +3,7 @@
 mod allocation;
 mod behaviours;
 mod beliefs;
+mod causes;
 mod corners;
 mod diagrams;
 mod embedding;
@@ -11,6 +12,8 @@ mod fsm;
 mod goals;
 #[cfg(feature = "http")]
 mod http;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod intentions;
 mod jason;
 mod libraries;

@@ -107,7 +107,7 @@ fn each_event_has_its_time_its_line_and_its_causes() {
         trace::achieved::<packer::goal::Pack>(),
     ]);
     trace.assert_none(trace::failed::<packer::goal::Pack>());
-    drop(office.take::<Packed>());
+    assert!(office.take::<Packed>().is_some());
 }
 
 #[test]

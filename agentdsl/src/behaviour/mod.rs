@@ -3,6 +3,8 @@
 
 pub(crate) mod mailbox;
 pub(crate) mod passes;
+#[cfg(feature = "inspector")]
+pub(crate) mod snapshot;
 pub(crate) mod status;
 pub(crate) mod tree;
 
@@ -92,6 +94,8 @@ fn prepare<A: Program, B: Behaviour<A>>(
     agent.mind_mut().more().subscribers.list(&view);
     behaviour.subscribe(agent);
     let body = behaviour.run(running.0.clone());
+    #[cfg(feature = "inspector")]
+    let body = snapshot::Stoppable::new(view.clone(), body);
     let at = std::panic::Location::caller();
     let started = context::is_on()
         .then(|| context::emit(Some(at), What::BehaviourStarted { view: view.clone() }))

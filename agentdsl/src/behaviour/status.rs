@@ -14,6 +14,8 @@ pub struct Outline {
     pub name: &'static str,
     /// A state machine's states.
     pub states: &'static [&'static str],
+    /// Its moves, from one state to another. The one from no state is to the initial one.
+    pub moves: &'static [(Option<usize>, usize)],
     /// A tree's nodes, each before its children.
     pub nodes: &'static [Node],
 }
@@ -24,11 +26,13 @@ const LEFT: usize = 1 << (usize::BITS - 1);
 #[derive(Debug)]
 pub struct Status {
     this: Weak<Self>,
-    outline: &'static Outline,
+    pub(super) outline: &'static Outline,
     /// With [`LEFT`] once it has been.
     state: AtomicUsize,
     nodes: Box<[AtomicU8]>,
     finished: AtomicBool,
+    #[cfg(feature = "inspector")]
+    pub(super) switch: super::snapshot::Switch,
 }
 
 /// Marks the behaviour as finished when it is dropped.
@@ -52,6 +56,8 @@ impl Status {
             state: usize::MAX.into(),
             nodes,
             finished: false.into(),
+            #[cfg(feature = "inspector")]
+            switch: Default::default(),
         });
         (BehaviourView(status.clone()), Running(status))
     }
@@ -121,7 +127,7 @@ impl Status {
 
 /// A live view of one behaviour. Two are equal if they are of the same run of it.
 #[derive(Clone, Debug)]
-pub struct BehaviourView(Arc<Status>);
+pub struct BehaviourView(pub(super) Arc<Status>);
 
 impl PartialEq for BehaviourView {
     fn eq(&self, other: &Self) -> bool {

@@ -1,6 +1,7 @@
 //! A `pub` belief: its facts, and who stands behind each.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::ops::Deref;
 
 use super::columns::{Pattern, Probe, Shape, Sourced};
@@ -9,12 +10,16 @@ use super::relation::Relation;
 use crate::Peer;
 use crate::runtime::mind::{Job, Mind};
 use crate::runtime::program::{Event, Program};
-use crate::trace::hooks::Label;
+use crate::trace::hooks::{self, Label};
+use crate::trace::{Item, context};
 
 type Support<F> = <<F as Store>::Row as Sourced>::With;
 
 /// A fact, a source that gave or withdrew it, and whether the fact itself came or went with that.
 pub type Telling<Row> = (Row, Peer, bool);
+
+/// An event that is raised once the trace has its cause.
+type Held<A, Row> = (Sign, fn(Telling<Row>) -> <A as Program>::Change, Telling<Row>);
 
 /// A fact is believed for as long as one source supports it.
 pub struct Told<F, With, S> {
@@ -115,18 +120,45 @@ where
                 tellings.push((sign, F::Row::split(Cow::into_owned(row))));
             }
         });
-        let mut tellings = tellings.into_iter().peekable();
+        let (mut tellings, mut held) = (tellings.into_iter().peekable(), Vec::new());
         while let Some((sign, (source, row))) = tellings.next() {
             // The sources of one fact go together, and the fact goes with the last of them.
             let last = tellings.peek().is_none_or(|(next, (_, it))| (*next, it) != (sign, &row));
             let other_side = if sign == Sign::Added { View::Before } else { View::Now };
             let probe = <S as Shape<F::Row>>::probe(&row);
             let whole = last && !self.facts.0.candidates(other_side, probe).any(|it| *it == row);
-            if let Some(event) = if sign == Sign::Added { added } else { removed } {
+            let Some(event) = (if sign == Sign::Added { added } else { removed }) else { continue };
+            if context::is_on() {
+                held.push((sign, event, (row, source, whole)));
+            } else {
                 mind.push(Job::Event(Event::Belief(event((row, source, whole)))));
             }
         }
-        self.facts.commit(mind, label, None, None);
+        match label {
+            Some(label) if !held.is_empty() => self.commit_traced(mind, &label, held),
+            label => self.facts.commit(mind, label, None, None),
+        }
+    }
+
+    /// A fact that came or went is the cause of the plans for it.
+    #[cold]
+    fn commit_traced<A: Program>(
+        &mut self,
+        mind: &mut Mind<A>,
+        label: &Label<F::Row>,
+        held: Vec<Held<A, F::Row>>,
+    ) {
+        let key = |sign, row: &F::Row| (sign == Sign::Added, <S as Shape<F::Row>>::probe(row).hash);
+        let (outer, mut causes) = (context::get(), HashMap::new());
+        self.facts.commit_with(mind, |_, sign, row| {
+            let fact = Item::new(label.ty, (label.show)(&row));
+            causes.insert(key(sign, &row), hooks::belief_changed(sign == Sign::Added, fact));
+        });
+        for (sign, event, telling) in held {
+            context::follow(causes.get(&key(sign, &telling.0)).copied().unwrap_or(outer.cause));
+            mind.push(Job::Event(Event::Belief(event(telling))));
+        }
+        context::replace(outer);
     }
 }
 

@@ -1,5 +1,7 @@
 //! The two ways to run agents. Each supplies only threads and a clock.
 
+#[cfg(feature = "inspector")]
+pub(crate) mod onlookers;
 pub(crate) mod peek;
 #[cfg(feature = "tokio")]
 mod pool;

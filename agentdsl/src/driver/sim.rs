@@ -97,8 +97,15 @@ impl Sim {
         }
     }
 
-    fn world(&self) -> &Arc<World> {
+    pub(crate) fn world(&self) -> &Arc<World> {
         &self.world
+    }
+
+    /// Has `onlooker` called before and after each turn, for as long as it lives.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn show_to(&self, onlooker: &Arc<impl super::onlookers::Onlooker>) {
+        self.stage.onlookers.add(onlooker);
+        self.stage.news.store(true, Relaxed);
     }
 
     super::population!();
@@ -322,6 +329,10 @@ impl Sim {
     #[cold]
     fn take_news(&mut self) -> Result<(), SimError> {
         self.stage.news.store(false, Relaxed);
+        #[cfg(feature = "inspector")]
+        if self.stage.onlookers.call() {
+            self.stage.news.store(true, Relaxed);
+        }
         let shelved = std::mem::take(&mut *lock(&self.stage.shelved));
         turn::ready(|ready| ready.extend(shelved.iter().filter_map(|cell| cell.take_agent())));
         loop {

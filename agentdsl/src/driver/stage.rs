@@ -22,6 +22,8 @@ pub(super) struct Stage {
     pub news: AtomicBool,
     pub ended: AtomicBool,
     pub faults: Mutex<Option<(Faults, fastrand::Rng)>>,
+    #[cfg(feature = "inspector")]
+    pub onlookers: super::onlookers::Onlookers,
 }
 
 impl Driver for Stage {

@@ -28,17 +28,31 @@ pub(super) struct Shared<G, T> {
     pub suspended: bool,
     pub command: Option<Result<T, Failure>>,
     pub waker: Option<Waker>,
+    #[cfg(feature = "inspector")]
+    pub stamp: super::snapshot::Stamp,
+}
+
+impl<G, T> Shared<G, T> {
+    pub(super) fn status(&self) -> GoalStatus {
+        match (self.suspended, self.queued) {
+            (true, _) => GoalStatus::Suspended,
+            (false, true) => GoalStatus::Queued,
+            (false, false) => GoalStatus::Running,
+        }
+    }
 }
 
 /// An agent's goals that are queued or waiting, by type.
 #[derive(Default)]
-pub(crate) struct Goals(Vec<(TypeId, OfOneType)>);
+pub(crate) struct Goals(pub(super) Vec<(TypeId, OfOneType)>);
 
 #[derive(Default)]
-struct OfOneType {
+pub(super) struct OfOneType {
     /// Locked only so that listing, which has no `&mut`, can forget those that have ended.
-    controls: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
+    pub controls: Mutex<Vec<Weak<dyn Any + Send + Sync>>>,
     turnstile: Option<Arc<Turnstile>>,
+    #[cfg(feature = "inspector")]
+    pub describe: Option<super::snapshot::Describe>,
 }
 
 impl Goals {
@@ -50,16 +64,27 @@ impl Goals {
         &mut self.0[at].1
     }
 
-    pub(super) fn add<G: Send + 'static, T: Send + 'static>(
+    pub(super) fn add<A: super::Pursues<G>, G: Clone + Send + 'static>(
         &mut self,
         goal: G,
         queued: bool,
-    ) -> Arc<Control<G, T>> {
-        let shared = Shared { goal, queued, suspended: false, command: None, waker: None };
+    ) -> Arc<Control<G, A::Output>> {
+        let shared = Shared {
+            goal,
+            queued,
+            suspended: false,
+            command: None,
+            waker: None,
+            #[cfg(feature = "inspector")]
+            stamp: Default::default(),
+        };
         let (attention, polling) = Default::default();
         let control = Arc::new(Control { attention, polling, shared: Mutex::new(shared) });
         let listed = Arc::downgrade(&control);
-        push_pruning(&mut lock(&self.of::<G>().controls), listed, |it| it.strong_count() > 0);
+        let of_type = self.of::<G>();
+        #[cfg(feature = "inspector")]
+        of_type.describe.replace(super::snapshot::describe::<A, G>);
+        push_pruning(&mut lock(&of_type.controls), listed, |it| it.strong_count() > 0);
         control
     }
 
@@ -111,11 +136,7 @@ impl<G: Clone, T> GoalHandle<G, T> {
     /// `None` for a goal that has been told to end.
     fn new(control: Arc<Control<G, T>>) -> Option<Self> {
         let shared = lock(&control.shared);
-        let status = match (shared.suspended, shared.queued) {
-            (true, _) => GoalStatus::Suspended,
-            (false, true) => GoalStatus::Queued,
-            (false, false) => GoalStatus::Running,
-        };
+        let status = shared.status();
         let handle =
             || Self { goal: shared.goal.clone(), status, control: Arc::downgrade(&control) };
         shared.command.is_none().then(handle)

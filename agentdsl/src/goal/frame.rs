@@ -78,7 +78,9 @@ impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
         turn::note_running(A::GOAL.name);
         let known = self.control.is_some();
         if !known {
-            let add = |agent: &mut A| agent.mind_mut().more().goals.add(goal.clone(), self.queued);
+            let add = |agent: &mut A| {
+                agent.mind_mut().more().goals.add::<A, G>(goal.clone(), self.queued)
+            };
             self.control = baton::visit_or_retry(cx, add);
         }
         let Some(control) = &self.control else { return };
@@ -87,6 +89,8 @@ impl<A: Pursues<G>, G: Clone + Send + 'static> Frame<A, G> {
             shared.goal = goal.clone();
         }
         shared.queued = self.queued;
+        #[cfg(feature = "inspector")]
+        shared.stamp.renew(self.span.adopted());
         remember(&mut shared.waker, cx);
     }
 

@@ -36,7 +36,7 @@ async fn keep<A: Pursues<G, Output = ()>, G: Clone + Send + Sync + 'static>(goal
         lapsed.await;
         let outcome = if A::PREEMPTIVE {
             let mut baton = Baton::<A>::acquire().await;
-            let control = baton.state().mind_mut().more().goals.add(goal.clone(), true);
+            let control = baton.state().mind_mut().more().goals.add::<A, G>(goal.clone(), true);
             let contest = pursuit::contend(baton.state(), rank, goal.clone(), None, control);
             drop(baton);
             contest.await

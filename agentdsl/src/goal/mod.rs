@@ -6,6 +6,8 @@ pub(crate) mod depth;
 mod frame;
 pub(crate) mod maintain;
 pub(crate) mod pursuit;
+#[cfg(feature = "inspector")]
+pub(crate) mod snapshot;
 
 use std::future::Future;
 

@@ -152,7 +152,7 @@ pub(crate) fn intention<A: Pursues<G>, G: Clone + Send + 'static>(
     from: Option<Peer>,
     responder: Responder<A::Output>,
 ) -> Plan {
-    let control = agent.mind_mut().more().goals.add(goal.clone(), true);
+    let control = agent.mind_mut().more().goals.add::<A, G>(goal.clone(), true);
     if A::PREEMPTIVE && A::GOAL.waits {
         return plan::intention(contend(agent, LAST_RANK, goal, from, control), Some(responder));
     }

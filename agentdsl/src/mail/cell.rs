@@ -154,6 +154,8 @@ pub(crate) enum Signal {
     Stop,
     Crash,
     Close,
+    #[cfg(feature = "inspector")]
+    Snapshot(Box<dyn FnOnce(Option<crate::snapshot::Snapshot>) + Send>),
 }
 
 /// Whether a full mailbox may refuse an envelope.
@@ -338,7 +340,7 @@ pub(crate) trait AnyCell: Any + Send + Sync {
     /// Its own name, or else its type's.
     fn name(&self) -> &str;
     /// Its type's name.
-    #[cfg(feature = "remote")]
+    #[cfg(any(feature = "remote", feature = "inspector"))]
     fn kind(&self) -> &'static str;
     fn post_signal(&self, signal: Signal);
     fn request_stop(&self);
@@ -350,6 +352,11 @@ pub(crate) trait AnyCell: Any + Send + Sync {
     fn poll_for(&self, what: Awaited, key: &mut Option<usize>, cx: &Context<'_>) -> Poll<()>;
     fn stop_waiting(&self, what: Awaited, key: usize);
     fn take_agent(&self) -> Option<Task>;
+    #[cfg(feature = "inspector")]
+    fn backlog(&self) -> u32;
+    /// `None` if the agent is not in its mailbox.
+    #[cfg(feature = "inspector")]
+    fn snapshot(&self) -> Option<Option<crate::snapshot::Snapshot>>;
     /// The `Recipient` of this type, if the agent can be one.
     fn port(self: Arc<Self>, recipient: TypeId) -> Option<Box<dyn Any>>;
 }
@@ -395,7 +402,7 @@ impl<A: Program> AnyCell for Cell<A> {
         self.identity.name.as_deref().unwrap_or(A::NAME)
     }
 
-    #[cfg(feature = "remote")]
+    #[cfg(any(feature = "remote", feature = "inspector"))]
     fn kind(&self) -> &'static str {
         A::NAME
     }
@@ -459,6 +466,16 @@ impl<A: Program> AnyCell for Cell<A> {
         let mut mailbox = self.lock();
         mailbox.asleep = false;
         mailbox.agent.take().map(|agent| agent as Task)
+    }
+
+    #[cfg(feature = "inspector")]
+    fn backlog(&self) -> u32 {
+        self.lock().backlog
+    }
+
+    #[cfg(feature = "inspector")]
+    fn snapshot(&self) -> Option<Option<crate::snapshot::Snapshot>> {
+        self.lock().agent.as_deref().map(crate::runtime::running::Run::snapshot)
     }
 
     fn port(self: Arc<Self>, recipient: TypeId) -> Option<Box<dyn Any>> {

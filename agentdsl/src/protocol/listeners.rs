@@ -16,6 +16,7 @@ use crate::runtime::baton;
 use crate::runtime::plan::{self, Chosen, Plan};
 use crate::runtime::program::Program;
 use crate::show::opaque_debug;
+use crate::trace::hooks::Retried;
 
 /// A kind of event, with the number of its message, parameter or role.
 #[derive(Clone, Copy, PartialEq)]
@@ -230,21 +231,26 @@ pub(super) fn react<A: Program>(
     listener: Listener<A>,
     subject: Subject,
 ) -> Option<Plan> {
-    let occasion = Occasion { part, listener, subject };
-    occasion
-        .attempt(agent)
-        .unwrap_or_else(|()| Some(Box::pin(persist(occasion.listener.patient?, occasion))))
+    let (occasion, mut retried) = (Occasion { part, listener, subject }, Retried::new());
+    retried
+        .attempt(|| occasion.attempt(agent))
+        .unwrap_or_else(|()| Some(Box::pin(persist(occasion.listener.patient?, occasion, retried))))
 }
 
 /// Waits until a plan applies to an enabled form, or the form is gone.
-async fn persist<A: Program>(reads_fields: bool, occasion: Occasion<Listener<A>>) {
+async fn persist<A: Program>(
+    reads_fields: bool,
+    occasion: Occasion<Listener<A>>,
+    mut retried: Retried,
+) {
     let (mut beliefs, mut fields) = (Watch::default(), Watch::default());
     let plan = poll_fn(|cx| {
         let chosen = ready!(baton::poll_visit(cx, |agent: &mut A| {
             if reads_fields {
                 fields.fields(agent, cx.waker());
             }
-            beliefs.check(agent, cx.waker(), |agent| occasion.attempt(agent).ok())
+            beliefs
+                .check(agent, cx.waker(), |agent| retried.attempt(|| occasion.attempt(agent)).ok())
         }));
         chosen.map_or(Poll::Pending, Poll::Ready)
     })

@@ -12,6 +12,8 @@ pub(crate) mod listeners;
 mod prospects;
 pub(crate) mod roles;
 pub(crate) mod schema;
+#[cfg(feature = "inspector")]
+pub(crate) mod snapshot;
 pub(crate) mod space;
 pub(crate) mod stage;
 mod steps;

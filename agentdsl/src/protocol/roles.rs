@@ -62,6 +62,11 @@ impl<A> Default for Roles<A> {
 }
 
 impl<A: Program> Roles<A> {
+    #[cfg(feature = "inspector")]
+    pub(super) fn stores(&self) -> impl Iterator<Item = &RoleStore> {
+        self.played.iter().filter_map(|it| it.store.as_deref())
+    }
+
     fn listeners(&mut self) -> &Listeners<A> {
         self.listeners.get_or_insert_with(Listeners::of_agent)
     }
@@ -105,10 +110,10 @@ pub(super) fn change<A: Program, R>(
     let mut store = roles.played[at].store.take().expect("no plan runs while a store is changed");
     let result = f(&mut store, now);
     store.forms.iter_mut().for_each(|forms| forms.commit(mind, None, None, None));
-    let outer = context::get();
+    let (outer, mut observed) = (context::get(), None);
     for happening in store.happenings.drain(..) {
         if context::is_on() {
-            steps::note(&happening, outer);
+            steps::note(&happening, outer, &mut observed);
         }
         let (topic, subject) = match happening {
             Happening::Received(it) => (Topic::Received(it.message), Subject::Message(it)),

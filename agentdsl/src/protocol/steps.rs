@@ -5,16 +5,19 @@ use super::store::Happening;
 use crate::Peer;
 use crate::show::shown;
 use crate::trace::context::{self, Context};
-use crate::trace::{Step, What, hooks};
+use crate::trace::{EventId, Step, What, hooks};
 
 /// Makes the event for something that happened in `outer`, and has what it raises follow from it.
+/// All that one message brings about follows from its being `observed`, and not from each other.
 #[cold]
-pub(super) fn note(happening: &Happening, outer: Context) {
+pub(super) fn note(happening: &Happening, outer: Context, observed: &mut Option<EventId>) {
+    context::follow(observed.or(outer.cause));
     match happening {
         Happening::Received(it) => {
             let from = it.schema().sender.map_or(Peer(None), |role| player(it, role));
             context::replace(outer);
             hooks::leading(None, What::Observed { step: step(it), from });
+            *observed = context::get().cause;
         }
         Happening::Enabled(it) => hooks::leading(None, What::Enabled { step: step(it) }),
         Happening::Bound(..) | Happening::Completed(_) => {}

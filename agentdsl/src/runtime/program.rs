@@ -42,6 +42,10 @@ pub trait Program: Sized + Send + 'static {
     /// Raises the events for the initial beliefs, and adopts the maintained goals.
     fn wake_up(&mut self) {}
 
+    /// Lists the facts that it keeps.
+    #[cfg(feature = "inspector")]
+    fn show_beliefs(&self, _into: &mut crate::snapshot::Beliefs) {}
+
     /// Runs the first applicable plan for `event`, or returns it if it can wait.
     fn react(&mut self, _event: Event<Self::Change>) -> Chosen<(), ()> {
         Chosen::Nothing(())

@@ -130,6 +130,12 @@ impl World {
         lock(&self.registry).lingering.is_some()
     }
 
+    /// Every mailbox, reserved ones too, in no order.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn everyone(&self) -> Vec<Peer> {
+        lock(&self.registry).cells.iter().map(|(_, cell)| Peer(Some(cell.clone()))).collect()
+    }
+
     pub(crate) fn living(&self) -> usize {
         lock(&self.registry).living
     }

@@ -14,6 +14,8 @@ use crate::show::shown;
 thread_local! {
     /// The contexts that have failed since a plan was last chosen.
     static REJECTIONS: RefCell<Vec<Rejection>> = const { RefCell::new(Vec::new()) };
+    /// While a trigger is tried again: why it had no plan the last time.
+    static SAID: RefCell<Option<Vec<Rejection>>> = const { RefCell::new(None) };
 }
 
 impl Item {
@@ -32,6 +34,7 @@ impl Item {
 pub fn chosen() {
     #[cold]
     fn note(plan: Place) {
+        SAID.take();
         follow(emit(Some(plan), What::Plan { passed_over: REJECTIONS.take() }));
     }
 
@@ -61,7 +64,9 @@ pub(crate) fn no_plan(needed: bool) {
     #[cold]
     fn note(needed: bool) {
         let rejections = REJECTIONS.take();
-        if needed || !rejections.is_empty() {
+        let said =
+            SAID.with_borrow_mut(|it| Some(std::mem::replace(it.as_mut()?, rejections.clone())));
+        if needed || !(rejections.is_empty() || said.as_ref() == Some(&rejections)) {
             let location = rejections.first().map(|it| it.plan);
             follow(emit(location, What::NoPlan { rejections }));
         }
@@ -69,6 +74,40 @@ pub(crate) fn no_plan(needed: bool) {
 
     if is_on() {
         note(needed);
+    }
+}
+
+/// A context has panicked, and those that failed before it must not be put down to another plan.
+#[cold]
+pub(crate) fn forget_rejections() {
+    REJECTIONS.take();
+    SAID.take();
+}
+
+/// A trigger that is tried until a plan applies. Having none is news only when the reasons change.
+pub(crate) struct Retried {
+    trigger: Option<EventId>,
+    said: Vec<Rejection>,
+}
+
+impl Retried {
+    #[inline]
+    pub(crate) fn new() -> Self {
+        Self { trigger: context::get().cause, said: Vec::new() }
+    }
+
+    #[inline]
+    pub(crate) fn attempt<R>(&mut self, choose: impl FnOnce() -> R) -> R {
+        let is_traced = is_on();
+        if is_traced {
+            follow(self.trigger);
+            SAID.set(Some(std::mem::take(&mut self.said)));
+        }
+        let chosen = choose();
+        if is_traced {
+            self.said = SAID.take().unwrap_or_default();
+        }
+        chosen
     }
 }
 

@@ -27,6 +27,11 @@ impl Span {
         })
     }
 
+    #[cfg(feature = "inspector")]
+    pub(crate) fn adopted(&self) -> Option<EventId> {
+        self.0.as_ref().map(|open| open.adopted)
+    }
+
     /// The goal's plan has called the same goal as its last step.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn go_on(&mut self, goal: impl FnOnce() -> Item) {
@@ -77,6 +82,7 @@ impl Open {
     }
 
     #[cold]
+    #[allow(clippy::boxed_local, reason = "freeing it stays off the path of every goal")]
     fn end(mut self: Box<Self>, failure: Option<Failure>) {
         self.ending = match failure {
             None => Ending::Achieved,

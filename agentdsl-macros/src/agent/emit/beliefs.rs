@@ -31,6 +31,13 @@ impl Relation<'_> {
         quote!((#(#columns,)*))
     }
 
+    /// A closure that gives one fact's text.
+    fn show(&self) -> TokenStream {
+        let (name, row) = (crate::tokens::text(self.name), self.row());
+        let at = (0..self.columns.len()).map(syn::Index::from);
+        quote!(|_row: &#row| __rt::shown_fact(#name, &[#(&(&__rt::Show(&_row.#at)).debug()),*]))
+    }
+
     /// Whether it records who told each fact.
     fn is_told(&self) -> bool {
         self.public && self.belief.is_some()
@@ -208,17 +215,24 @@ impl<'a> Printer<'a> {
         let forget = (!tables.is_empty()).then(
             || quote!(if self.#field.is_changed() { #(self.#tables.forget(&mut self.__mind);)* }),
         );
-        let (name, at) =
-            (crate::tokens::text(relation.name), (0..relation.columns.len()).map(syn::Index::from));
-        let (ty, row) = (
-            self.struct_type("belief", relation.name, relation.columns.iter().copied()),
-            relation.row(),
-        );
-        let label = quote!(__rt::Label {
-            ty: const { __rt::TypeId::of::<#ty>() },
-            show: |_row: &#row| __rt::shown_fact(#name, &[#(&(&__rt::Show(&_row.#at)).debug()),*]),
-        });
+        let ty = self.struct_type("belief", relation.name, relation.columns.iter().copied());
+        let show = relation.show();
+        let label = quote!(__rt::Label { ty: const { __rt::TypeId::of::<#ty>() }, show: #show });
         quote!(#forget self.#field.commit(&mut self.__mind, __rt::Some(#label), #added, #removed);)
+    }
+
+    /// Other rules are left out, because solving one could take any time.
+    pub(super) fn show_beliefs(&self) -> TokenStream {
+        let is_kept =
+            |it: &Relation<'_>| it.rule.is_none_or(|at| self.lowered.methods[at] == Method::Kept);
+        let shown = self.relations().filter(is_kept).map(|it| {
+            let (name, field, show) = (crate::tokens::text(it.name), it.field(), it.show());
+            let is_rule = it.rule.is_some();
+            quote!(_into.add(#name, #is_rule, &self.#field, #show);)
+        });
+        quote!(__rt::if_inspected! {
+            fn show_beliefs(&self, _into: &mut __rt::Beliefs) { #(#shown)* }
+        })
     }
 
     /// What follows each change to a belief.

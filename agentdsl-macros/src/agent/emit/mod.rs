@@ -122,6 +122,7 @@ impl Printer<'_> {
         let (change, change_type, change_arms) = self.changes();
         let (inbox, inbox_items) = self.inbox();
         let (settle, maintain, listen) = (self.first_commit(), self.maintained(), self.listen());
+        let show_beliefs = self.show_beliefs();
         let program = self.implement(
             quote!(__rt::Program),
             quote! {
@@ -132,6 +133,7 @@ impl Printer<'_> {
                 type Change = #change_type;
                 #inbox_items
                 #listen
+                #show_beliefs
 
                 #[inline]
                 fn mind(&self) -> &__rt::Mind<Self> {

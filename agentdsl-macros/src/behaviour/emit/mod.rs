@@ -125,6 +125,12 @@ impl Printer<'_> {
 
     fn common(&mut self) -> TokenStream {
         let Behaviour { name, states, nodes, templates, stop, kind, .. } = self.behaviour;
+        let place = |name: &proc_macro2::Ident| states.iter().position(|it| it.name == *name);
+        let moves = states.iter().enumerate().flat_map(|(from, state)| {
+            let entry = state.initial.as_ref().map(|_| quote!((__rt::None, #from)));
+            let onward = state.moves.iter().filter_map(place);
+            entry.into_iter().chain(onward.map(move |to| quote!((__rt::Some(#from), #to))))
+        });
         let (name, states) = (text(name), states.iter().map(|state| text(&state.name)));
         let nodes = nodes.iter().map(|super::tree::Node { kind, label, end, place, .. }| {
             let place = crate::tokens::call_at(*place, quote!(__rt::Location::caller), quote!());
@@ -139,7 +145,7 @@ impl Printer<'_> {
         let run = if matches!(kind, Kind::Tree) { quote!(run_tree) } else { quote!(run_passes) };
         self.implement(&quote!(Behaviour), &quote! {
             type Output = #output;
-            const OUTLINE: &'static __rt::Outline = &__rt::Outline { name: #name, states: &[#(#states),*], nodes: &[#(#nodes),*] };
+            const OUTLINE: &'static __rt::Outline = &__rt::Outline { name: #name, states: &[#(#states),*], moves: &[#(#moves),*], nodes: &[#(#nodes),*] };
             #stop
 
             fn subscribe(&self, state: &mut #agent) {

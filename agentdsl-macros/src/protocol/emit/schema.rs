@@ -24,10 +24,14 @@ impl Printer<'_> {
         let (key, key_type) = layout
             .key
             .map_or((0, quote!(())), |key| (key, self.blaming(key, self.type_of(key, 0))));
-        let printers = (0..layout.is_key.len()).filter(|at| layout.is_key[*at]).map(|at| {
+        let printer = |at: usize| {
             let typed = self.typed(at);
-            quote!(#at => |value, f| __rt::fmt::Debug::fmt(&(&__rt::Show(#typed::view(value))).debug(), f))
-        });
+            quote!(|value, f| __rt::fmt::Debug::fmt(&(&__rt::Show(#typed::view(value))).debug(), f))
+        };
+        let (keys, others): (Vec<_>, Vec<_>) =
+            (0..layout.is_key.len()).partition(|at| layout.is_key[*at]);
+        let [key_printers, other_printers] =
+            [&keys, &others].map(|all| Vec::from_iter(all.iter().copied().map(printer)));
         let docs = quote!(#[doc = "The protocol as a type, for a `Space`."]);
         let Part { items, impls } =
             self.marker(&docs, &format_ident!("Protocol"), &quote!(self::Protocol), 1);
@@ -48,7 +52,8 @@ impl Printer<'_> {
                 type Key = #key_type;
 
                 fn print_key(parameter: usize) -> __rt::Printer {
-                    match parameter { #(#printers,)* _ => |_, f| f.write_str("..") }
+                    __rt::if_inspected! { #(if parameter == #others { return #other_printers; })* }
+                    match parameter { #(#keys => #key_printers,)* _ => |_, f| f.write_str("..") }
                 }
             }
         };

@@ -162,6 +162,7 @@ impl<A: Program> Running<A> {
 
     #[cold]
     pub(super) fn panicked(&mut self, panic: Box<dyn Any + Send>) {
+        hooks::forget_rejections();
         let failure = Failure::from_panic("the agent", &*panic);
         turn::current().report(failure.clone());
         self.restart_or_close(failure);

@@ -42,6 +42,10 @@ pub(crate) trait Run: Send {
 
     /// Drops the agent without running any more of its code.
     fn abandon(self: Box<Self>);
+
+    /// `None` while a plan has the state.
+    #[cfg(feature = "inspector")]
+    fn snapshot(&self) -> Option<crate::snapshot::Snapshot>;
 }
 
 pub(crate) struct Running<A: Program> {
@@ -109,6 +113,11 @@ impl<A: Program> Run for Running<A> {
 
     fn abandon(mut self: Box<Self>) {
         self.discard();
+    }
+
+    #[cfg(feature = "inspector")]
+    fn snapshot(&self) -> Option<crate::snapshot::Snapshot> {
+        self.state.as_deref().map(crate::snapshot::Snapshot::of)
     }
 }
 
@@ -285,6 +294,8 @@ impl<A: Program> Running<A> {
             Signal::Stop => self.begin_stop(),
             Signal::Crash => self.crash(),
             Signal::Close => self.end(crate::Exit::Stopped),
+            #[cfg(feature = "inspector")]
+            Signal::Snapshot(answer) => answer(Run::snapshot(self)),
         }
     }
 
