@@ -7,7 +7,7 @@ use super::watch;
 use crate::runtime::mind::{Job, Mind};
 use crate::runtime::program::{Event, Program};
 use crate::show::opaque_debug;
-use crate::trace::Item;
+use crate::trace::Shown;
 use crate::trace::context::{self, Context};
 use crate::trace::hooks::{self, Label};
 
@@ -144,7 +144,7 @@ impl<F: Store> Facts<F> {
         [added, removed]: [Raise<A, F::Row>; 2],
     ) {
         self.commit_with(mind, |mind, sign, row| {
-            let fact = Item::new(label.ty, (label.show)(&row));
+            let fact = Shown::new(label.ty, (label.show)(&row));
             let outer = context::replace(Context {
                 cause: hooks::belief_changed(sign == Sign::Added, fact),
                 goal: None,

@@ -11,7 +11,7 @@ use crate::Peer;
 use crate::runtime::mind::{Job, Mind};
 use crate::runtime::program::{Event, Program};
 use crate::trace::hooks::{self, Label};
-use crate::trace::{Item, context};
+use crate::trace::{Shown, context};
 
 type Support<F> = <<F as Store>::Row as Sourced>::With;
 
@@ -151,7 +151,7 @@ where
         let key = |sign, row: &F::Row| (sign == Sign::Added, <S as Shape<F::Row>>::probe(row).hash);
         let (outer, mut causes) = (context::get(), HashMap::new());
         self.facts.commit_with(mind, |_, sign, row| {
-            let fact = Item::new(label.ty, (label.show)(&row));
+            let fact = Shown::new(label.ty, (label.show)(&row));
             causes.insert(key(sign, &row), hooks::belief_changed(sign == Sign::Added, fact));
         });
         for (sign, event, telling) in held {

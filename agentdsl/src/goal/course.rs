@@ -8,7 +8,7 @@ use crate::failure::{Failed, Outcome};
 use crate::runtime::program::Program;
 use crate::show::opaque_debug;
 use crate::trace::span::Span;
-use crate::trace::{Item, What, context, hooks};
+use crate::trace::{Shown, What, context, hooks};
 use crate::{Failure, FailureKind, GoalFrame, Peer};
 
 /// How a plan for a goal ends, when it does not fail.
@@ -196,8 +196,8 @@ pub(super) fn reached<A: Pursues<G>, G: Clone + Send + 'static>(
 
 /// It takes a copy, so that the goal itself can stay in registers where this is not called.
 #[cold]
-fn item<A: Pursues<G>, G: Clone + Send + 'static>(goal: G) -> Item {
-    Item::of::<G>(A::show(&goal))
+fn item<A: Pursues<G>, G: Clone + Send + 'static>(goal: G) -> Shown {
+    Shown::of::<G>(A::show(&goal))
 }
 
 #[cold]

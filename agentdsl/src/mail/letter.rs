@@ -8,7 +8,7 @@ use crate::runtime::plan::{self, Chosen, Plan};
 use crate::runtime::program::Program;
 use crate::runtime::turn;
 use crate::show::TypeName;
-use crate::trace::{Item, context, hooks};
+use crate::trace::{Shown, context, hooks};
 use crate::{Failure, FailureKind, Peer};
 
 /// An agent accepts `M` if it has an `on` plan for it, or lists it as `accepts M;`.
@@ -118,7 +118,7 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
 /// The message is moved and not borrowed, so that it can stay in registers where this is not called.
 #[cold]
 fn note_received<A: Accepts<M>, M: Send + 'static>(message: M, from: Peer) -> M {
-    hooks::received(from, Item::new(std::any::TypeId::of::<M>(), A::describe(&message)));
+    hooks::received(from, Shown::new(std::any::TypeId::of::<M>(), A::describe(&message)));
     message
 }
 

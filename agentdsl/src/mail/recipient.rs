@@ -16,7 +16,7 @@ use crate::runtime::program::{Errand, Program};
 use crate::runtime::turn;
 use crate::show::TypeName;
 use crate::trace::context::{self, Place};
-use crate::trace::{EventId, Item, Manner, hooks};
+use crate::trace::{EventId, Manner, Shown, hooks};
 use crate::{Handle, Peer};
 
 /// The address of any agent that accepts `M` and answers with `R`.
@@ -79,7 +79,7 @@ impl<A: Program> Cell<A> {
     ) -> Result<Option<EventId>, Refusal> {
         let room = self.check_room();
         let is_sent = room.is_ok() || self.identity.abroad().is_some();
-        let item = Item::new(TypeId::of::<T>(), text);
+        let item = Shown::new(TypeId::of::<T>(), text);
         let sent = is_sent.then(|| hooks::sent(Peer(Some(self.clone())), manner, item, at));
         room.map(|()| sent.flatten())
     }
@@ -346,7 +346,7 @@ impl<M: 'static, R> Port<M, R> for Distant {
     where
         R: Send + 'static,
     {
-        let item = Item::of::<M>(&TypeName::of::<M>());
+        let item = Shown::of::<M>(&TypeName::of::<M>());
         hooks::sent(Peer(Some(self.0.clone())), manner(responder.is_some()), item, at);
         self.post(message, responder, Limit::Applies)
     }

@@ -38,15 +38,15 @@ pub enum What {
     /// It has ended.
     Ended { exit: Exit },
     /// It sent `to` a message, a goal or a belief.
-    Sent { to: Peer, manner: Manner, item: Item },
+    Sent { to: Peer, manner: Manner, item: Shown },
     /// It took a message from its mailbox.
-    Received { from: Peer, message: Item },
+    Received { from: Peer, message: Shown },
     /// It answered a request, or failed it.
     Answered { to: Peer, failure: Option<Failure> },
     /// It came to believe a fact, or a rule that a plan observes derived one.
-    Believed { fact: Item },
+    Believed { fact: Shown },
     /// It no longer does.
-    Forgot { fact: Item },
+    Forgot { fact: Shown },
     /// It chose the plan at the event's location, after the contexts of these had failed.
     Plan { passed_over: Vec<Rejection> },
     /// No plan applies to the event's cause. These are the plans whose triggers matched.
@@ -54,9 +54,9 @@ pub enum What {
     /// A goal's plan failed. The goal may still recover.
     PlanFailed { failure: Failure },
     /// It began to pursue a goal, as a sub-goal of the one adopted in `parent`, or else on its own.
-    Adopted { goal: Item, parent: Option<EventId> },
+    Adopted { goal: Shown, parent: Option<EventId> },
     /// The goal that it `adopted` in that event has ended.
-    GoalEnded { goal: Item, adopted: EventId, ending: Ending },
+    GoalEnded { goal: Shown, adopted: EventId, ending: Ending },
     /// It added or began to perform a behaviour.
     BehaviourStarted { view: BehaviourView },
     /// That behaviour has ended, in any way.
@@ -107,12 +107,12 @@ pub enum Ending {
 
 /// A message, a goal or a fact.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Item {
+pub struct Shown {
     pub(super) ty: TypeId,
     pub(super) text: String,
 }
 
-impl Item {
+impl Shown {
     /// Whether it is a `T`.
     #[must_use]
     pub fn is<T: 'static>(&self) -> bool {

@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::panic::Location;
 
 use super::context::{self, Place, emit, emit_in, follow, is_on};
-use super::{EventId, Item, Manner, Rejection, What};
+use super::{EventId, Manner, Rejection, Shown, What};
 use crate::Peer;
 use crate::runtime::turn;
 use crate::show::shown;
@@ -18,7 +18,7 @@ thread_local! {
     static SAID: RefCell<Option<Vec<Rejection>>> = const { RefCell::new(None) };
 }
 
-impl Item {
+impl Shown {
     pub(crate) fn new(ty: TypeId, text: String) -> Self {
         Self { ty, text }
     }
@@ -139,7 +139,7 @@ pub struct Label<Row> {
 }
 
 #[cold]
-pub(crate) fn belief_changed(added: bool, fact: Item) -> Option<EventId> {
+pub(crate) fn belief_changed(added: bool, fact: Shown) -> Option<EventId> {
     let what = if added { What::Believed { fact } } else { What::Forgot { fact } };
     emit(place(), what)
 }
@@ -151,13 +151,13 @@ pub(crate) fn is_heard(agent: &crate::mail::cell::Identity) -> bool {
 }
 
 #[cold]
-pub(crate) fn sent(to: Peer, manner: Manner, item: Item, place: Place) -> Option<EventId> {
+pub(crate) fn sent(to: Peer, manner: Manner, item: Shown, place: Place) -> Option<EventId> {
     let world = to.0.as_ref()?.identity().world.clone();
     emit_in(&world, turn::current(), Some(place), What::Sent { to, manner, item })
 }
 
 #[cold]
-pub(crate) fn received(from: Peer, message: Item) {
+pub(crate) fn received(from: Peer, message: Shown) {
     follow(emit(None, What::Received { from, message }));
 }
 

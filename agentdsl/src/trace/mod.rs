@@ -33,7 +33,7 @@ mod pattern;
 pub(crate) mod span;
 mod text;
 
-pub use self::event::{Ending, Event, EventId, Item, Manner, Rejection, Step, What};
+pub use self::event::{Ending, Event, EventId, Manner, Rejection, Shown, Step, What};
 pub(crate) use self::listeners::Listeners;
 pub use self::listeners::Listening;
 pub use self::log::Trace;

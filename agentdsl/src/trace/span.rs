@@ -1,7 +1,7 @@
 //! One goal in a trace, from its adoption to its end, however often it waits.
 
 use super::context::{self, Context, emit};
-use super::{Ending, EventId, Item, What};
+use super::{Ending, EventId, Shown, What};
 use crate::Failure;
 
 /// Empty unless the goal was adopted while someone listened.
@@ -9,7 +9,7 @@ use crate::Failure;
 pub(crate) struct Span(Option<Box<Open>>);
 
 struct Open {
-    goal: Item,
+    goal: Shown,
     adopted: EventId,
     /// The caller's context while the goal is running, and the goal's own while it waits.
     other: Context,
@@ -19,7 +19,7 @@ struct Open {
 
 impl Span {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn adopt(goal: impl FnOnce() -> Option<Item>) -> Self {
+    pub(crate) fn adopt(goal: impl FnOnce() -> Option<Shown>) -> Self {
         Self(if context::is_on() {
             goal().and_then(|goal| Open::new(goal, context::get()))
         } else {
@@ -34,7 +34,7 @@ impl Span {
 
     /// The goal's plan has called the same goal as its last step.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn go_on(&mut self, goal: impl FnOnce() -> Item) {
+    pub(crate) fn go_on(&mut self, goal: impl FnOnce() -> Shown) {
         if let Some(mut last) = self.0.take() {
             std::hint::cold_path();
             let (plan, caller) = (context::get().cause, last.other);
@@ -62,7 +62,7 @@ impl Span {
 
 impl Open {
     #[cold]
-    fn new(goal: Item, caller: Context) -> Option<Box<Self>> {
+    fn new(goal: Shown, caller: Context) -> Option<Box<Self>> {
         let adopted = emit(None, What::Adopted { goal: goal.clone(), parent: caller.goal })?;
         context::replace(Context { cause: Some(adopted), goal: Some(adopted) });
         Some(Box::new(Self {

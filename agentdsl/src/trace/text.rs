@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 use std::panic::Location;
 
-use super::{Ending, Event, EventId, Item, Manner, Rejection, Step, What};
+use super::{Ending, Event, EventId, Manner, Rejection, Shown, Step, What};
 use crate::{Exit, Failure};
 
 impl Display for Event {
@@ -73,7 +73,7 @@ impl Display for What {
     }
 }
 
-impl Display for Item {
+impl Display for Shown {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         one_line(&self.text, f)
     }
