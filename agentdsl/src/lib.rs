@@ -6,7 +6,9 @@
 //! - [`protocol!`] declares BSPL protocols, which agents enact in a [`Space`].
 //!
 //! `System` runs agents on Tokio, and [`Sim`] runs the same agents on one thread and virtual time.
-//! Each macro's page has a whole program, and the repository's `docs` folder has the manual.
+//! [`trace`] says what they did and why, and a [`Search`] looks for a run that goes wrong. Each
+//! macro's page has a whole program, and the repository's `docs` folder has the manual.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod agent;
 mod behaviour;

@@ -42,7 +42,7 @@ pub use crate::goal::maintain::maintain;
 pub use crate::goal::pursuit::{intend, pursue, pursue_boxed};
 pub use crate::goal::{AtOnce, Declared};
 pub use crate::mail::letter::{Letter, Opener};
-pub use crate::mail::recipient::Lookup;
+pub use crate::mail::port::Lookup;
 pub use crate::protocol::instance::{Datum, Instance, Printer, Value};
 pub use crate::protocol::listeners::Listeners;
 pub use crate::protocol::schema::{

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use tokio::runtime::Handle;
 
 use super::runner::Runner;
-use crate::mail::cell::Identity;
+use crate::mail::identity::Identity;
 use crate::runtime::running::Task;
 use crate::runtime::turn;
 use crate::runtime::world::{Driver, World};

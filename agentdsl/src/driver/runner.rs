@@ -13,8 +13,8 @@ use std::time::{Duration, Instant};
 
 use super::pool::{LAST_GLANCE, Pool};
 use crate::runtime::running::Task;
-use crate::runtime::turn;
 use crate::runtime::world::World;
+use crate::runtime::{flood, turn};
 use crate::sync::OnDrop;
 
 /// How long a runner keeps its worker from Tokio's timers, I/O and other tasks.
@@ -97,9 +97,9 @@ impl Runner {
                         None => return Poll::Ready(false),
                     }
                     steps += *stride - budget;
-                    if turn::has_flooded() {
+                    if flood::is_pending() {
                         let mut last = None;
-                        turn::relieve_flood(|| {
+                        flood::relieve(|| {
                             last.replace(Instant::now()).is_none_or(|it| it.elapsed() < SLICE / 2)
                         });
                         break;

@@ -11,9 +11,9 @@ use std::time::Duration;
 use super::peek::Peek;
 use super::shuffle::Shuffle;
 use super::stage::Stage;
-use crate::mail::cell::Signal;
-use crate::runtime::turn;
+use crate::mail::envelope::Signal;
 use crate::runtime::world::{Driver, World};
+use crate::runtime::{flood, turn};
 use crate::show::opaque_debug;
 use crate::sync::lock;
 use crate::trace::{Listening, Trace};
@@ -313,8 +313,8 @@ impl Sim {
             }
             let turn = self.shuffle.as_mut().map_or(TURN, Shuffle::bring_one_forward);
             self.steps += u64::from(run_next(turn));
-            if turn::has_flooded() && self.shuffle.is_none() {
-                self.steps += turn::relieve_flood(|| true) as u64;
+            if flood::is_pending() && self.shuffle.is_none() {
+                self.steps += flood::relieve(|| true) as u64;
             }
             self.read_news()?;
         }

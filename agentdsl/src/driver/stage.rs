@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use crate::mail::cell::{AnyCell, Identity};
+use crate::mail::cell::AnyCell;
+use crate::mail::identity::Identity;
 use crate::runtime::running::Task;
 use crate::runtime::turn;
 use crate::runtime::world::Driver;

@@ -11,7 +11,7 @@ use super::gate::{Gate, Order};
 use super::journal::{Journal, Pages};
 use super::requests::Requests;
 use super::update::{Update, failure, number, recipients};
-use crate::mail::cell::Signal;
+use crate::mail::envelope::Signal;
 use crate::runtime::world::World;
 use crate::snapshot::Snapshot;
 use crate::sync::lock;

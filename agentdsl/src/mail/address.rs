@@ -6,7 +6,8 @@ use std::panic::Location;
 use std::sync::Arc;
 
 use super::abroad::{Export, Purpose};
-use super::cell::{AnyCell, Cell, Envelope, Limit};
+use super::cell::{AnyCell, Cell, Limit};
+use super::envelope::Envelope;
 use super::error::{Refusal, SendError};
 use super::letter::{self, Accepts};
 use super::peer::behaves_as_peer;

@@ -12,64 +12,22 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
-use super::abroad::Abroad;
 use super::buffers;
+use super::envelope::{Envelope, Signal};
 use super::error::Refusal;
+use super::identity::Identity;
 use super::letter::Bounce;
 use super::peer::{Ended, Exit, Peer};
-use super::recipient::{Lookup, Recipient};
-use super::reply::Arrival;
-use crate::runtime::program::{Errand, Program};
+use super::port::Lookup;
+use super::recipient::Recipient;
+use crate::runtime::program::Program;
 use crate::runtime::running::{Running, Task};
-use crate::runtime::turn;
-use crate::runtime::world::World;
 use crate::sync::{BriefGuard, BriefLock, OnDrop, Waiters, fill, push_pruning};
-use crate::trace::{EventId, What, context, hooks};
-
-/// So many unread messages that their recipient should be the next to run.
-const FLOOD: usize = 256;
+use crate::trace::{What, hooks};
 
 pub(crate) struct Cell<A: Program> {
     pub identity: Identity,
     mailbox: BriefLock<Mailbox<A>>,
-}
-
-#[derive(Clone)]
-pub(crate) struct Identity {
-    pub world: Arc<World>,
-    pub name: Option<Box<str>>,
-    /// Counts up from 1 in the order of spawning.
-    pub id: u64,
-    /// Its place in the world's registry.
-    pub slot: u32,
-    #[cfg(feature = "remote")]
-    pub abroad: Option<Box<Abroad>>,
-}
-
-impl Identity {
-    /// The way to the agent, if it is in another process.
-    #[inline]
-    pub(crate) fn abroad(&self) -> Option<&Abroad> {
-        cfg_select! {
-            feature = "remote" => self.abroad.as_deref(),
-            _ => None,
-        }
-    }
-
-    /// The agent's unread mail has doubled.
-    #[inline(never)]
-    fn note_growth(&self, queued: usize) {
-        // A plan that keeps sending may be keeping its recipient from a free core.
-        self.world.driver.share_work();
-        if queued >= FLOOD {
-            turn::note_flood(self, queued);
-        }
-    }
-
-    /// A copy for another cell of the same agent, which must be abroad.
-    pub(crate) fn of_stand_in(&self) -> Option<Self> {
-        self.abroad().map(|_| self.clone())
-    }
 }
 
 pub(crate) struct Mailbox<A: Program> {
@@ -90,72 +48,6 @@ struct Waiting {
     for_end: Waiters,
     watchers: Vec<Recipient<Ended>>,
     exit: Option<Exit>,
-}
-
-pub(crate) enum Envelope<A: Program> {
-    Mail(A::Inbox),
-    Errand(Box<dyn Errand<A>>),
-    Signal(Signal),
-    /// Mail or an errand, wrapped in the event that sent it.
-    Caused(Box<(EventId, Self)>),
-}
-
-/// An envelope is made where it will lie, and read from there. Copying one whole, so soon after its
-/// parts were written, stalls the processor for longer than all the rest of a send takes.
-impl<A: Program> Envelope<A> {
-    /// Holds a place for a moment. It owns nothing, so it need not be dropped.
-    const BLANK: Self = Self::Signal(Signal::Stop);
-
-    #[inline(always)]
-    fn fill(blank: &mut Self, seal: impl FnOnce() -> Self) {
-        std::mem::forget(std::mem::replace(blank, seal()));
-    }
-
-    pub(crate) fn caused_by(self, cause: Option<EventId>) -> Self {
-        match cause {
-            Some(cause) => Self::Caused(Box::new((cause, self))),
-            None => self,
-        }
-    }
-
-    /// Has the envelope that is next follow from the event that sent it.
-    #[cold]
-    pub(crate) fn open_wrapping(first: &mut Option<Self>, rest: Option<&mut VecDeque<Self>>) {
-        let (cause, envelope) = match Self::next(first, rest) {
-            Some(Self::Caused(wrapped)) => (Some(wrapped.0), Some(wrapped.1)),
-            other => (None, other),
-        };
-        *first = envelope;
-        context::begin(cause);
-        hooks::set_place(None);
-    }
-
-    /// Takes `first`, or else the oldest in `rest`.
-    #[inline(always)]
-    pub(crate) fn next(
-        first: &mut Option<Self>,
-        rest: Option<&mut VecDeque<Self>>,
-    ) -> Option<Self> {
-        let (is_first, mut rest) = (first.is_some(), rest);
-        let place = if let Some(first) = first { first } else { rest.as_mut()?.front_mut()? };
-        let envelope = std::mem::replace(place, Self::BLANK);
-        std::mem::forget(if is_first { first.take() } else { rest?.pop_front() });
-        Some(envelope)
-    }
-}
-
-/// Signals travel with the mail, to keep their order, but do not count towards the backlog.
-pub(crate) enum Signal {
-    Wake(u32),
-    /// The turn of an intention that gave way to the mail.
-    Resume(u32),
-    Reply(Arc<dyn Arrival>),
-    Start(u8),
-    Stop,
-    Crash,
-    Close,
-    #[cfg(feature = "inspector")]
-    Snapshot(Box<dyn FnOnce(Option<crate::snapshot::Snapshot>) + Send>),
 }
 
 /// Whether a full mailbox may refuse an envelope.

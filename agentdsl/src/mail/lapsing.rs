@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::cell::{AnyCell, Cell, Envelope, Identity, Limit};
+use super::envelope::Envelope;
 use super::error::Refusal;
 use super::letter::{self, Accepts, Letter};
-use super::recipient::{Port, Refused};
-use super::reply::Responder;
+use super::port::Muted;
 use crate::runtime::plan::Plan;
 use crate::runtime::program::Errand;
 use crate::{Addr, Peer, Recipient};
@@ -16,33 +15,7 @@ struct Lapsing<T>(T);
 impl<M: Send + 'static> Recipient<M> {
     /// For a stream of news, whose sender cannot know when the agent will stop.
     pub(crate) fn lapsing<A: Accepts<M, Reply = ()>>(agent: Addr<A>) -> Self {
-        Self(Arc::new(Lapsing(agent.0)))
-    }
-}
-
-impl<A: Accepts<M, Reply = ()>, M: Send + 'static> Port<M, ()> for Lapsing<Arc<Cell<A>>> {
-    fn post(
-        &self,
-        message: M,
-        responder: Option<Responder<()>>,
-        limit: Limit,
-    ) -> Result<(), Refused<M, ()>> {
-        let from = letter::sender::<A, M>();
-        self.0.post((message, responder), limit, |(message, responder)| {
-            Envelope::Errand(Box::new(Lapsing(Letter { message, from, responder })))
-        })
-    }
-
-    fn cell(self: Arc<Self>) -> Arc<dyn AnyCell> {
-        self.0.clone()
-    }
-
-    fn identity(&self) -> &Identity {
-        &self.0.identity
-    }
-
-    fn name(&self) -> &str {
-        AnyCell::name(&*self.0)
+        Self(Arc::new(Muted(agent.0, |letter| Envelope::Errand(Box::new(Lapsing(letter))))))
     }
 }
 

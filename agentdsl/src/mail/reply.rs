@@ -9,7 +9,8 @@ use std::sync::atomic::{
 };
 use std::task::{Context, Poll, Waker};
 
-use super::cell::{AnyCell, Signal};
+use super::cell::AnyCell;
+use super::envelope::Signal;
 use crate::runtime::baton;
 use crate::runtime::turn::{self, NOBODY};
 use crate::show::opaque_debug;

@@ -6,7 +6,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::task::Waker;
 
-use super::cell::{Cell, Envelope};
+use super::cell::Cell;
+use super::envelope::Envelope;
 use super::letter::{Accepts, Letter, Opener};
 use super::reply::{self, Responder};
 use crate::goal::depth;

@@ -4,7 +4,7 @@ use std::future::poll_fn;
 use std::sync::{Arc, Mutex};
 
 use super::exchange::Exchange;
-use crate::mail::cell::Signal;
+use crate::mail::envelope::Signal;
 use crate::mail::reply::Arrival;
 use crate::runtime::plan::Plan;
 use crate::runtime::turn::{self, NOBODY};

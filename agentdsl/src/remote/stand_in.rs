@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock};
 
 use crate::Peer;
 use crate::mail::abroad::Abroad;
-use crate::mail::cell::{Cell, Identity};
+use crate::mail::cell::Cell;
+use crate::mail::identity::Identity;
 use crate::mail::letter::Opener;
 use crate::runtime::mind::Mind;
 use crate::runtime::program::Program;

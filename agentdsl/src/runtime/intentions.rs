@@ -8,7 +8,8 @@ use slab::Slab;
 use super::plan::Plan;
 use super::program::Program;
 use super::turn;
-use crate::mail::cell::{Cell, Signal};
+use crate::mail::cell::Cell;
+use crate::mail::envelope::Signal;
 use crate::trace::{EventId, context};
 
 /// How often one intention is polled between two messages before it has to queue behind the mail.

@@ -6,6 +6,7 @@ pub(crate) mod baton;
 pub(crate) mod defer;
 pub(crate) mod directory;
 pub(crate) mod exposure;
+pub(crate) mod flood;
 mod intentions;
 pub(crate) mod mind;
 pub(crate) mod plan;

@@ -5,7 +5,7 @@ use super::plan::{Chosen, Plan};
 use crate::Peer;
 use crate::mail::error::Refusal;
 use crate::mail::letter::Opener;
-use crate::mail::recipient::Lookup;
+use crate::mail::port::Lookup;
 use crate::protocol::listeners::Listeners;
 
 /// The generated half of an agent.

@@ -10,7 +10,9 @@ use slab::Slab;
 use super::program::Program;
 use super::world::World;
 use crate::belief::columns::hash_one;
-use crate::mail::cell::{AnyCell, Cell, Identity, Signal};
+use crate::mail::cell::{AnyCell, Cell};
+use crate::mail::envelope::Signal;
+use crate::mail::identity::Identity;
 use crate::sync::{OnDrop, Waiters, lock};
 use crate::{Peer, SpawnError};
 

@@ -12,7 +12,7 @@ use std::thread::LocalKey;
 
 use super::running::Task;
 use super::world::World;
-use crate::mail::cell::{AnyCell, Identity};
+use crate::mail::cell::AnyCell;
 use crate::trace::context::{self, Tracing};
 use crate::{Failure, FailureKind, Peer};
 
@@ -82,8 +82,6 @@ struct Queue {
     /// The world whose driver is on this thread.
     world: RefCell<Option<Arc<World>>>,
     ready: RefCell<VecDeque<Task>>,
-    /// The address of an agent that this thread has just flooded, and how many messages it has.
-    flood: Cell<(usize, usize)>,
     /// The goals and behaviours seen running, while a `Sim` looks for an endless loop.
     witness: RefCell<Option<Vec<&'static str>>>,
 }
@@ -121,7 +119,6 @@ impl Queue {
         Self {
             world: RefCell::new(None),
             ready: RefCell::new(VecDeque::new()),
-            flood: Cell::new((0, 0)),
             witness: RefCell::new(None),
         }
     }
@@ -276,7 +273,7 @@ pub(crate) fn abort(failure: Failure) {
 pub(crate) fn drive<R>(world: &Arc<World>, ready: &mut VecDeque<Task>, f: impl FnOnce() -> R) -> R {
     let _ = JANITOR.try_with(|_| ());
     // A note left by other code must not bear on this world's order.
-    reach(&QUEUE, |queue| queue.flood.take());
+    super::flood::forget();
     let swap = |(world, ready): &mut (Option<Arc<World>>, &mut VecDeque<Task>)| {
         reach(&QUEUE, |queue| {
             std::mem::swap(&mut *queue.world.borrow_mut(), world);
@@ -305,42 +302,6 @@ pub(crate) fn enqueue(world: &Arc<World>, task: Task) -> Result<usize, Task> {
 #[inline(always)]
 pub(crate) fn ready<R>(f: impl FnOnce(&mut VecDeque<Task>) -> R) -> R {
     reach(&QUEUE, |queue| f(&mut queue.ready.borrow_mut()))
-}
-
-pub(crate) fn note_flood(agent: &Identity, messages: usize) {
-    reach(&QUEUE, |queue| queue.flood.set((std::ptr::from_ref(agent).addr(), messages)));
-}
-
-#[inline(always)]
-pub(crate) fn has_flooded() -> bool {
-    reach(&QUEUE, |queue| queue.flood.get().1 > 0)
-}
-
-/// Lets an agent that the last turn flooded read that mail before anyone sends it more, while it is
-/// still in the cache, and for as long as `is_quick` says that each few messages were. Gives the
-/// steps that it took.
-#[cold]
-pub(crate) fn relieve_flood(mut is_quick: impl FnMut() -> bool) -> usize {
-    /// One that was woken in the last turn is among the last to be ready.
-    const SEARCHED: usize = 64;
-    const STEPS_BETWEEN_LOOKS: u32 = 64;
-
-    let (agent, messages) = reach(&QUEUE, |queue| queue.flood.take());
-    let mut task = ready(|ready| {
-        let is_it = |task: &Task| std::ptr::from_ref(task.identity()).addr() == agent;
-        let from_end = ready.iter().rev().take(SEARCHED).position(is_it)?;
-        ready.remove(ready.len() - 1 - from_end)
-    });
-    let (mut steps, mut stride) = (0, 1);
-    // Its mail was last counted when it doubled.
-    while let Some(flooded) = task.take_if(|_| steps < 2 * messages && is_quick()) {
-        let mut budget = stride;
-        task = flooded.run(&mut budget);
-        steps += (stride - budget).max(1) as usize;
-        stride = STEPS_BETWEEN_LOOKS.min(stride * 4);
-    }
-    ready(|ready| ready.extend(task));
-    steps
 }
 
 /// The goals and behaviours that ran during `f`.

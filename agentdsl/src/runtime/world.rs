@@ -9,7 +9,7 @@ use super::directory::Directory;
 use super::registry::Registry;
 use super::running::Task;
 use super::turn;
-use crate::mail::cell::Identity;
+use crate::mail::identity::Identity;
 use crate::time::Timers;
 use crate::trace::Listeners;
 use crate::{Config, Report};

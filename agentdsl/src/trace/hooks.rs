@@ -146,7 +146,7 @@ pub(crate) fn belief_changed(added: bool, fact: Shown) -> Option<EventId> {
 
 /// Whether anyone listens to this agent's world. The caller need not be in a turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn is_heard(agent: &crate::mail::cell::Identity) -> bool {
+pub(crate) fn is_heard(agent: &crate::mail::identity::Identity) -> bool {
     context::anyone() && agent.world.listeners.any()
 }
 

@@ -3,7 +3,7 @@
 use std::task::Waker;
 
 use super::{Busy, Running};
-use crate::mail::cell::{Envelope, Signal};
+use crate::mail::envelope::{Envelope, Signal};
 use crate::runtime::program::Program;
 use crate::runtime::turn;
 use crate::{Failure, FailureKind};

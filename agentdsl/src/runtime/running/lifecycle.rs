@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{Running, Task};
-use crate::mail::cell::{AnyCell, Envelope, Signal};
+use crate::mail::cell::AnyCell;
+use crate::mail::envelope::{Envelope, Signal};
 use crate::runtime::intentions::{self, Origin};
 use crate::runtime::mind::Job;
 use crate::runtime::program::{Event, Program};
