@@ -1,8 +1,9 @@
-//! Round trips between two agents through Prosody, beside SPADE. Both send the same stanza, over
-//! TLS, and only ours also have the server acknowledge it.
+//! Round trips between two agents through Prosody, over TLS, beside SPADE. Only ours also have the
+//! server acknowledge each stanza.
 //!
-//! The server is what limits our agents, and by default it spends about half of its time collecting
-//! garbage. So there is a second row, in which it collects less often, for both sides.
+//! Our agents either ask each other, or post the very stanza that SPADE's do. The server is what
+//! limits them, and by default it spends about half of its time collecting garbage. So there is
+//! also a row in which it collects less often, for both sides.
 
 #[path = "../../tests/suite/xmpp/prosody.rs"]
 #[allow(dead_code, reason = "only the tests restart it")]
@@ -18,6 +19,7 @@ use agentdsl::Message;
 use agentdsl::prelude::*;
 use agentdsl::remote::Reachable;
 use agentdsl::xmpp::{Account, Config, Node};
+use serde::{Deserialize, Serialize};
 use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 
@@ -31,9 +33,18 @@ use crate::size::Size;
 const PEER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/python/spade_peer.py");
 const IN_FLIGHT: u64 = 64;
 
-const SERVERS: [(&str, &str); 2] = [
-    ("xmpp/round_trips", ""),
-    ("xmpp/round_trips_lazy_gc", r#"gc = { mode = "incremental", threshold = 400, speed = 200 }"#),
+const LAZY_GC: &str = r#"gc = { mode = "incremental", threshold = 400, speed = 200 }"#;
+
+#[derive(Clone, Copy)]
+enum Style {
+    Typed,
+    Spade,
+}
+
+const ROWS: [(&str, Style, &str); 3] = [
+    ("xmpp/ask", Style::Typed, ""),
+    ("xmpp/spade_stanza", Style::Spade, ""),
+    ("xmpp/spade_stanza/lazy_gc", Style::Spade, LAZY_GC),
 ];
 
 pub fn rows(size: Size) -> Vec<Row> {
@@ -42,12 +53,14 @@ pub fn rows(size: Size) -> Vec<Row> {
         return Vec::new();
     };
     let trips = size.of(10_000);
-    let row = |(workload, settings)| {
+    let row = |(workload, style, settings)| {
         let python = python.clone();
-        Row::new(workload, Target::Ratio(2.0), move || ours(&Prosody::start(settings), trips))
-            .beside("SPADE", move || spade(&python, &Prosody::start(settings), trips))
+        Row::new(workload, Target::Ratio(2.0), move || {
+            ours(&Prosody::start(settings), style, trips)
+        })
+        .beside("SPADE", move || spade(&python, &Prosody::start(settings), trips))
     };
-    SERVERS.map(row).into()
+    ROWS.map(row).into()
 }
 
 fn spade(python: &OsStr, server: &Prosody, trips: u64) -> f64 {
@@ -65,7 +78,7 @@ fn spade(python: &OsStr, server: &Prosody, trips: u64) -> f64 {
 }
 
 /// Each agent has a thread, as each of SPADE's has a process.
-fn ours(server: &Prosody, trips: u64) -> f64 {
+fn ours(server: &Prosody, style: Style, trips: u64) -> f64 {
     let (here, there, finish) = (with_sockets(), with_sockets(), Finish::default());
     let (far, _) = log_in(&there, server, "echo", Echo::new());
     thread::scope(|scope| {
@@ -73,9 +86,11 @@ fn ours(server: &Prosody, trips: u64) -> f64 {
         let (_running, stopped) = oneshot::channel::<()>();
         scope.spawn(|| there.block_on(stopped));
         let (near, asker) = log_in(&here, server, "asker", Asker::new(finish.clone()));
+        let echo = near.addr::<Echo>("echo@localhost").expect("it is a JID");
         let run = |numbers| {
             finish.expect(1);
-            asker.send(Run(numbers)).expect("the asker should be running");
+            let echo = matches!(style, Style::Typed).then(|| echo.clone());
+            asker.send(Run(numbers, echo)).expect("the asker should be running");
             run_task(&here, finish.clone().total())
         };
         run(0..=0);
@@ -105,38 +120,55 @@ fn log_in<A: Reachable>(
     })
 }
 
-/// Has each of these numbers sent and returned.
-struct Run(RangeInclusive<u64>);
+/// Has each of these numbers sent and returned: by asking this agent, or else by post.
+struct Run(RangeInclusive<u64>, Option<Addr<Echo>>);
+
+#[derive(Serialize, Deserialize)]
+struct Request(String);
 
 agent! {
     struct Asker { finish: Finish, unsent: RangeInclusive<u64> = 0..=0, awaited: usize = 0, total: u64 = 0 }
 
-    goal ask_next;
+    goal post_next;
+    goal keep_asking(echo: Addr<Echo>);
 
-    on Run(numbers) => {
+    on Run(numbers, echo) => {
         (self.awaited, self.unsent) = (numbers.clone().count(), numbers);
         for _ in 0..IN_FLIGHT {
-            !ask_next;
+            match &echo {
+                Some(echo) => { !!keep_asking(echo); }
+                None => { !post_next; }
+            }
         }
     }
-    +!ask_next => if let Some(number) = self.unsent.next() {
+    +!keep_asking(echo) => while let Some(number) = self.unsent.next() {
+        let answer = echo.ask(Request(format!("{number:032}"))).await?;
+        self.count(answer.parse()?);
+    },
+    +!post_next => if let Some(number) = self.unsent.next() {
         let request = Message::new("echo@localhost", format!("{number:032}"));
         self.post(request.meta("performative", "request"))?;
     },
     #[remote]
     on Message { body, .. } => {
-        self.total += body.parse::<u64>()?;
+        self.count(body.parse()?);
+        !post_next;
+    }
+
+    fn count(&mut self, number: u64) {
+        self.total += number;
         self.awaited -= 1;
         if self.awaited == 0 {
             self.finish.report(self.total);
         }
-        !ask_next;
     }
 }
 
 agent! {
     struct Echo;
 
+    #[remote]
+    on Request(text) -> String => text,
     #[remote]
     on message: Message => self.post(message.reply(&message.body))?,
 }

@@ -224,20 +224,13 @@ impl<A> Subscribers<A> {
     }
 }
 
-/// Copies a message to every behaviour whose template matches, and says whether any did.
-///
-/// It is moved and not borrowed, so that it can stay in registers where there are none.
 #[inline(always)]
-pub(crate) fn offer<A: Program, M: Any>(agent: &mut A, message: M) -> (M, bool) {
-    if agent.mind().more.as_ref().is_none_or(|more| more.subscribers.all.is_empty()) {
-        return (message, false);
-    }
-    let mut lent = Some(message);
-    let taken = lent.as_ref().is_some_and(|message| offer_to_each(agent, message));
-    (lent.take().expect("it was only borrowed"), taken)
+pub(crate) fn has_subscribers<A: Program>(agent: &A) -> bool {
+    agent.mind().more.as_ref().is_some_and(|more| !more.subscribers.all.is_empty())
 }
 
-fn offer_to_each<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
+/// Copies a message to every behaviour whose template matches, and says whether any did.
+pub(crate) fn offer<A: Program>(agent: &mut A, message: &dyn Any) -> bool {
     let more = agent.mind_mut().more();
     more.subscribers.all.retain(|(_, subscriber)| subscriber.is_alive());
     let mut takers = std::mem::take(&mut more.subscribers.takers);

@@ -78,6 +78,8 @@ impl<A: Program> Opener<A> for Deliver<'_, A> {
     }
 }
 
+const FITS_IN_REGISTERS: usize = 64;
+
 /// Gives a message to every behaviour that wants it, and to the first applicable plan.
 #[inline]
 pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
@@ -88,9 +90,19 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
     if responder.as_ref().is_some_and(Responder::is_cancelled) {
         return None;
     }
-    let message =
-        if context::is_on() { note_received::<A, M>(message, from.clone()) } else { message };
-    let (message, taken) = mailbox::offer(agent, message);
+    let mut taken = false;
+    let message = if !(context::is_on() || mailbox::has_subscribers(agent)) {
+        message
+    } else if const { size_of::<M>() <= FITS_IN_REGISTERS } {
+        // Borrowing the message itself would keep it in memory on the usual path too.
+        let copy = [message];
+        taken = show_around(agent, &copy[0], from.clone());
+        let [message] = copy;
+        message
+    } else {
+        taken = show_around(agent, &message, from.clone());
+        message
+    };
     let copy = A::COPY.map(|copy| (copy, copy(&message)));
     let outcome = match agent.choose(message, &from) {
         Chosen::Nothing(_) if taken && responder.is_none() => {
@@ -115,11 +127,13 @@ pub(crate) fn deliver<A: Accepts<M>, M: Send + 'static, R: Send + 'static>(
     None
 }
 
-/// The message is moved and not borrowed, so that it can stay in registers where this is not called.
-#[cold]
-fn note_received<A: Accepts<M>, M: Send + 'static>(message: M, from: Peer) -> M {
-    hooks::received(from, Shown::new(std::any::TypeId::of::<M>(), A::describe(&message)));
-    message
+/// Shows a message to the trace and to the agent's behaviours, and says whether any took it.
+#[inline(never)]
+fn show_around<A: Accepts<M>, M: Send + 'static>(agent: &mut A, message: &M, from: Peer) -> bool {
+    if context::is_on() {
+        hooks::received(from, Shown::new(std::any::TypeId::of::<M>(), A::describe(message)));
+    }
+    mailbox::has_subscribers(agent) && mailbox::offer(agent, message)
 }
 
 #[cold]
