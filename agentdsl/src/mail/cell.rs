@@ -92,7 +92,7 @@ impl<A: Program> Cell<A> {
             return Err((ManuallyDrop::into_inner(item), why));
         }
         mailbox.backlog += 1;
-        self.push(mailbox, move || ManuallyDrop::into_inner(seal)(ManuallyDrop::into_inner(item)));
+        self.push(mailbox, item, seal);
         Ok(())
     }
 
@@ -120,7 +120,11 @@ impl<A: Program> Cell<A> {
     pub(crate) fn signal(&self, signal: Signal) {
         let mailbox = self.lock();
         if !mailbox.closed {
-            return self.push(mailbox, || Envelope::Signal(signal));
+            return self.push(
+                mailbox,
+                ManuallyDrop::new(signal),
+                ManuallyDrop::new(Envelope::Signal),
+            );
         }
         drop(mailbox);
         if let Signal::Reply(reply) = signal {
@@ -129,19 +133,24 @@ impl<A: Program> Cell<A> {
     }
 
     #[inline(always)]
-    fn push(&self, mut mailbox: BriefGuard<'_, Mailbox<A>>, seal: impl FnOnce() -> Envelope<A>) {
+    fn push<T>(
+        &self,
+        mut mailbox: BriefGuard<'_, Mailbox<A>>,
+        item: ManuallyDrop<T>,
+        seal: ManuallyDrop<impl FnOnce(T) -> Envelope<A>>,
+    ) {
         if mailbox.asleep
             && let Some(mut agent) = mailbox.agent.take()
         {
             mailbox.asleep = false;
             drop(mailbox);
-            Envelope::fill(agent.first.insert(Envelope::BLANK), seal);
+            Envelope::fill(agent.first.insert(Envelope::BLANK), item, seal);
             return self.identity.world.schedule(agent);
         }
         if mailbox.queue.len() == mailbox.queue.capacity() {
             buffers::grow(&mut mailbox.queue);
         }
-        Envelope::fill(mailbox.queue.push_back_mut(Envelope::BLANK), seal);
+        Envelope::fill(mailbox.queue.push_back_mut(Envelope::BLANK), item, seal);
         let queued = mailbox.queue.len();
         drop(mailbox);
         if queued.is_power_of_two() {
@@ -306,7 +315,11 @@ impl<A: Program> AnyCell for Cell<A> {
     fn request_stop(&self) {
         let mut mailbox = self.lock();
         if !mailbox.closed && !std::mem::replace(&mut mailbox.stopping, true) {
-            self.push(mailbox, || Envelope::Signal(Signal::Stop));
+            self.push(
+                mailbox,
+                ManuallyDrop::new(Signal::Stop),
+                ManuallyDrop::new(Envelope::Signal),
+            );
         }
     }
 

@@ -1,6 +1,7 @@
 //! What lies in a mailbox.
 
 use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use super::reply::Arrival;
@@ -22,8 +23,13 @@ impl<A: Program> Envelope<A> {
     pub(super) const BLANK: Self = Self::Signal(Signal::Stop);
 
     #[inline(always)]
-    pub(super) fn fill(blank: &mut Self, seal: impl FnOnce() -> Self) {
-        std::mem::forget(std::mem::replace(blank, seal()));
+    pub(super) fn fill<T>(
+        blank: &mut Self,
+        item: ManuallyDrop<T>,
+        seal: ManuallyDrop<impl FnOnce(T) -> Self>,
+    ) {
+        let (item, seal) = (ManuallyDrop::into_inner(item), ManuallyDrop::into_inner(seal));
+        std::mem::forget(std::mem::replace(blank, seal(item)));
     }
 
     pub(crate) fn caused_by(self, cause: Option<EventId>) -> Self {
