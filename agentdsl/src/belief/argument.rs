@@ -35,9 +35,13 @@ impl Argument<String> for &&str {
     }
 }
 
-/// Copies a borrowed argument.
+/// Copies a borrowed argument. It takes only a reference, or clippy would tell users to remove
+/// the `&` that the macro wrote.
 #[inline]
-pub fn value<T>(argument: impl Argument<T>) -> T {
+pub fn value<'a, T, A: ?Sized>(argument: &'a A) -> T
+where
+    &'a A: Argument<T>,
+{
     argument.into_value()
 }
 
